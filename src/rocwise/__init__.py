@@ -1,0 +1,3 @@
+"""Evaluate classifiers and diagnostic markers."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""The objects that users hold: evaluations, curves, confusion matrices and cutoffs."""

@@ -1,0 +1,1 @@
+"""Intervals and tests, built on two engines: influence values and the bootstrap."""

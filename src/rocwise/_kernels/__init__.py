@@ -1,0 +1,1 @@
+"""Numba loops on plain arrays: no validation, no objects."""
