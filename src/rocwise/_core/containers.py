@@ -1,0 +1,139 @@
+"""NumPy arrays from lists, pandas, Polars, Arrow and PyTorch, without importing any of those."""
+
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+import numpy as np
+
+from rocwise._core.errors import InputError
+from rocwise._kernels.jit import Array
+
+# Every integer up to here is a float64 too.
+EXACT_INTEGERS = 2**53
+
+
+def library_of(values: Any) -> str:
+    """The package that defines this container, or the one that it extends."""
+    for ancestor in type(values).__mro__:
+        package = ancestor.__module__.partition(".")[0]
+        if package in ("numpy", "pandas", "polars", "pyarrow", "torch"):
+            return package
+    return ""
+
+
+def named_columns(table: Any) -> list[tuple[Any, Any]] | None:
+    """The names and columns of a data frame or mapping; None for anything else."""
+    library = library_of(table)
+    if isinstance(table, Mapping) or (library == "pandas" and hasattr(table, "columns")):
+        return list(table.items())
+    if library == "polars" and hasattr(table, "get_columns"):
+        return [(column.name, column) for column in table.get_columns()]
+    if library == "pyarrow" and hasattr(table, "column_names"):
+        return list(zip(table.column_names, table.columns, strict=True))
+    return None
+
+
+def index_of(values: Any) -> Any:
+    """The row index of a pandas object, or None."""
+    return getattr(values, "index", None) if library_of(values) == "pandas" else None
+
+
+def only_column(values: Any, argument: str) -> Any:
+    """Unwrap a data frame of one column."""
+    columns = None if type(values) is np.ndarray else named_columns(values)
+    if columns is None or isinstance(values, Mapping):
+        return values
+    if len(columns) != 1:
+        raise InputError(f"{argument} has {len(columns)} columns. Pass one of them.")
+    return columns[0][1]
+
+
+def as_vector(values: Any, argument: str) -> tuple[Array, Array | None]:
+    """One value a row, and which of them the container marks as missing. May share memory."""
+    array, missing = as_array(only_column(values, argument), argument)
+    if array.ndim == 1:
+        return array, missing
+    if array.ndim == 2 and array.shape[1] == 1:
+        return array[:, 0], None if missing is None else missing[:, 0]
+    remedy = "Pass one value a row."
+    if array.ndim == 2 and array.shape[1] == 2:
+        remedy = f"Pass the column of the positive class, such as {argument}[:, 1]."
+    elif array.ndim == 2 and len(array) > 1:
+        remedy = "Pass one column, or use rocwise.multiclass for a column per class."
+    raise InputError(f"{argument} has shape {array.shape}. {remedy}")
+
+
+def as_array(values: Any, argument: str) -> tuple[Array, Array | None]:
+    """`as_vector` for any number of dimensions."""
+    if type(values) is np.ndarray:
+        return values, None
+    if isinstance(values, np.ma.MaskedArray):
+        return np.asarray(values.data), np.ma.getmaskarray(values)
+    match library_of(values):
+        case "pandas":
+            return _from_pandas(values)
+        case "polars" if hasattr(values, "is_null") and hasattr(values, "to_numpy"):
+            return _from_polars(values)
+        case "pyarrow" if hasattr(values, "null_count"):
+            return _from_arrow(values)
+        case "torch":
+            return _from_torch(values), None
+    if hasattr(values, "__array__"):
+        return np.asarray(values), None
+    if isinstance(values, str | bytes | Set | Mapping) or not isinstance(values, Iterable):
+        raise InputError(
+            f"{argument} is a {type(values).__name__}. "
+            "Pass a list, array or column with one value a row."
+        )
+    return _from_list(values if isinstance(values, list | tuple) else list(values), argument), None
+
+
+def _from_pandas(values: Any) -> tuple[Array, Array | None]:
+    dtype = getattr(values, "dtype", None)
+    if dtype is None or (isinstance(dtype, np.dtype) and dtype.kind != "O"):
+        return np.asarray(values), None
+    missing = np.asarray(values.isna())
+    if getattr(dtype, "kind", "O") in "biuf" and hasattr(dtype, "numpy_dtype"):
+        return values.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)), missing
+    return np.asarray(values.astype(object) if missing.any() else values), missing
+
+
+def _from_polars(values: Any) -> tuple[Array, Array | None]:
+    missing = values.is_null().to_numpy() if values.null_count() else None
+    if str(values.dtype).endswith("Int128"):
+        return np.array(values.to_list(), object), missing
+    if missing is not None and values.dtype.is_integer():
+        values = values.fill_null(0)  # Or they would pass through float64.
+    return values.to_numpy(), missing
+
+
+def _from_arrow(values: Any) -> tuple[Array, Array | None]:
+    missing = np.asarray(values.is_null()) if values.null_count else None
+    if missing is not None and str(values.type).startswith(("int", "uint")):
+        values = values.fill_null(0)
+    return values.to_numpy(zero_copy_only=False), missing
+
+
+def _from_torch(tensor: Any) -> Array:
+    if tensor.is_floating_point() and tensor.element_size() < 4:
+        tensor = tensor.float()  # NumPy has no bfloat16, and widening is exact.
+    return tensor.numpy(force=True)
+
+
+def _from_list(values: list[Any] | tuple[Any, ...], argument: str) -> Array:
+    if values and library_of(values[0]) == "torch":
+        values = [tensor.tolist() for tensor in values]
+    if values and isinstance(values[0], str):
+        return np.array(values, object)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{argument} has rows of different lengths. Make them equal.") from None
+    # NumPy turns numbers beside text into text, and rounds large integers beside floats.
+    if array.dtype.kind in "US" or (array.dtype == np.float64 and _has_large(array)):
+        return np.array(values, object)
+    return array
+
+
+def _has_large(array: Array) -> bool:
+    return bool((np.abs(array[np.isfinite(array)]) >= EXACT_INTEGERS).any())

@@ -1,0 +1,165 @@
+"""Labels, groups and clusters of any type, as small integer codes."""
+
+import sys
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocwise._core.containers import as_vector, library_of, only_column
+from rocwise._core.errors import InputError
+from rocwise._core.numbers import is_missing, rankable
+from rocwise._kernels.jit import Array
+from rocwise._kernels.tally import dense_ranks, order_rows
+from rocwise._kernels.threads import run_spans
+
+# How many of the first rows to search for a second label.
+GLANCE = 256
+
+
+class Labels(NamedTuple):
+    """Row i has the label `levels[codes[i]]`."""
+
+    codes: Array
+    levels: list[Any]
+
+    def counts(self) -> Array:
+        return np.bincount(self.codes, minlength=len(self.levels))
+
+    def take(self, rows: Array | slice) -> "Labels":
+        """These rows alone, without the levels that none of them has."""
+        part = Labels(self.codes[rows], self.levels)
+        return part.rearranged(np.flatnonzero(part.counts()).tolist())
+
+    def sorted(self) -> "Labels":
+        """The same labels with the levels in ascending order; numbers come before text."""
+        positions = range(len(self.levels))
+        try:
+            order = sorted(positions, key=self.levels.__getitem__)
+        except TypeError:
+            order = sorted(positions, key=lambda code: _mixed_order(self.levels[code]))
+        return self.rearranged(order)
+
+    def rearranged(self, order: list[int]) -> "Labels":
+        """Keep the levels with these codes, in this order."""
+        if order == list(range(len(self.levels))):
+            return self
+        recode = np.zeros(len(self.levels), np.int64)
+        recode[order] = np.arange(len(order))
+        return Labels(recode[self.codes], [self.levels[code] for code in order])
+
+
+def _mixed_order(level: Any) -> tuple[float, str]:
+    return (level, "") if isinstance(level, int | float) else (np.inf, str(level))
+
+
+def as_labels(values: Any, argument: str) -> tuple[Labels, Array | None]:
+    """Code one label a row, and say which rows are missing (None if none is).
+
+    The codes are private. Those of missing rows mean nothing, and `Labels.take` clears them away.
+    """
+    if type(values) is not np.ndarray:
+        values = only_column(values, argument)
+        if coded := _coded_by_library(values):
+            return coded
+    array, missing = as_vector(values, argument)
+    if missing is None or not missing.any():
+        return _code(array, argument)
+    present = np.flatnonzero(~missing)
+    (known, levels), also_missing = _code(array[present], argument)
+    codes, missing = np.zeros(len(array), np.int64), missing.copy()
+    codes[present] = known
+    if also_missing is not None:
+        missing[present[also_missing]] = True
+    return Labels(codes, levels), missing
+
+
+def _coded_by_library(values: Any) -> tuple[Labels, Array | None] | None:
+    """Let a data frame library code its own text, which spares a Python string for every row."""
+    library, kind = library_of(values), str(getattr(values, "dtype", getattr(values, "type", "")))
+    if not any(word in kind.lower() for word in ("str", "categor", "enum", "dictionary")):
+        return None
+    if library == "pandas":
+        codes, uniques = values.factorize()
+        levels = uniques.tolist()
+    elif library == "polars" and not values.dtype.is_nested():
+        levels = values.unique().drop_nulls().to_list()
+        physical = values.cast(sys.modules["polars"].Enum(sorted(levels))).to_physical()
+        levels = sorted(levels)
+        if not values.null_count():
+            return Labels(physical.to_numpy(writable=True), levels), None
+        codes = physical.cast(int).fill_null(-1).to_numpy()
+    elif library == "pyarrow":
+        plain = values.cast(values.type.value_type) if "dictionary" in kind else values
+        whole = plain.combine_chunks() if hasattr(plain, "combine_chunks") else plain
+        encoded = whole.dictionary_encode()
+        codes, levels = encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
+    else:
+        return None
+    missing = codes < 0
+    return Labels(np.maximum(codes, 0), levels), missing if missing.any() else None
+
+
+def _code(array: Array, argument: str) -> tuple[Labels, Array | None]:
+    kind = array.dtype.kind
+    if len(array) == 0:
+        return Labels(np.zeros(0, np.int64), []), None
+    if kind == "b":
+        positives = np.count_nonzero(array)
+        if 0 < positives < len(array):
+            return Labels((array != 0).view(np.uint8), [False, True]), None
+    if kind in "biufUS" and (labels := _code_two(array)):
+        return labels, None
+    if kind in "iuf":
+        return _code_numbers(array)
+    if kind == "M" and np.datetime_data(array.dtype)[0] == "ns":
+        array = array.astype("datetime64[us]")  # Nanoseconds would become bare integers.
+    return _code_objects(array.tolist(), argument)
+
+
+def _code_two(array: Array) -> Labels | None:
+    """The common case of at most two labels, by two vectorised comparisons."""
+    head = array[:GLANCE]
+    other = (head != head[0]).argmax() or (array != head[0]).argmax()
+    first, second = sorted((array[0], array[other]))
+    is_second = np.empty(len(array), np.bool_)
+
+    def matches(span: slice) -> int:
+        found = np.count_nonzero(array[span] == first)
+        return int(found + np.count_nonzero(np.equal(array[span], second, out=is_second[span])))
+
+    found = sum(run_spans(matches, len(array)))
+    if not other and found:
+        return Labels(np.zeros(len(array), np.uint8), [first.item()])
+    if found == len(array):
+        return Labels(is_second.view(np.uint8), [first.item(), second.item()])
+    return None
+
+
+def _code_numbers(array: Array) -> tuple[Labels, Array | None]:
+    missing = None
+    if array.dtype.kind == "f":
+        missing = np.isnan(array)
+        numbers = np.where(missing, 0, array).astype(np.promote_types(array.dtype, np.float64))
+    else:
+        numbers = array.astype(np.uint64 if array.max() >= 2**63 else np.int64)
+        lowest = int(numbers.min())
+        if int(numbers.max()) - lowest < 2 * len(array):
+            offsets = (numbers - lowest).astype(np.int64, copy=False)
+            present = np.bincount(offsets) > 0
+            levels = [lowest + offset for offset in np.flatnonzero(present).tolist()]
+            return Labels(offsets if present.all() else (present.cumsum() - 1)[offsets], levels), None
+    ordered = order_rows(rankable(numbers, descending=False)[0])
+    codes, distinct = dense_ranks(ordered), np.empty(ordered.first_ranks[-1], numbers.dtype)
+    distinct[codes] = numbers
+    return Labels(codes, distinct.tolist()), missing if np.any(missing) else None
+
+
+def _code_objects(values: list[Any], argument: str) -> tuple[Labels, Array | None]:
+    try:
+        code_of = {level: code for code, level in enumerate(dict.fromkeys(values))}
+    except TypeError:
+        raise InputError(f"{argument} holds lists or the like. Pass one label a row.") from None
+    codes = np.fromiter(map(code_of.__getitem__, values), np.int64, len(values))
+    levels = [level.item() if isinstance(level, np.generic) else level for level in code_of]
+    absent = np.array([is_missing(level) for level in levels])
+    return Labels(codes, levels), absent[codes] if absent.any() else None

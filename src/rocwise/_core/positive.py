@@ -1,0 +1,110 @@
+"""Which of two labels is the positive class. It is inferred only where no one could disagree."""
+
+from difflib import get_close_matches
+from typing import Any, Literal
+
+import numpy as np
+
+from rocwise._core.errors import InputError, RowError, listed
+from rocwise._core.labels import Labels
+from rocwise._kernels.jit import Array
+
+# Positive first. True and False equal 1 and 0.
+KNOWN_PAIRS: tuple[tuple[Any, Any], ...] = (
+    (1, 0),
+    (1, -1),
+    ("1", "0"),
+    ("1", "-1"),
+    ("yes", "no"),
+    ("y", "n"),
+    ("true", "false"),
+    ("positive", "negative"),
+    ("pos", "neg"),
+    ("case", "control"),
+)
+# More distinct numbers than this are a measurement rather than classes.
+MOST_NUMBERED_CLASSES = 12
+
+
+class NotBinaryError(RowError):
+    """More than two labels. `cause` is the likeliest reason, for callers with their own remedy."""
+
+    cause: Literal["typo", "classes", "numeric"]
+
+
+class PositiveClassError(InputError):
+    """The positive class is unknown, or is not among the labels in `levels`."""
+
+    levels: list[Any]
+
+
+def _folded(level: Any) -> Any:
+    return level.casefold() if isinstance(level, str) else level
+
+
+def classify_levels(levels: list[Any], positive: Any, argument: str) -> tuple[list[bool], Any] | None:
+    """Whether each level is positive, and the positive label; None for more than two classes.
+
+    One class alone is allowed, as in a batch or a confusion matrix.
+    """
+    folded = [_folded(level) for level in levels]
+    pair = next((pair for pair in KNOWN_PAIRS if all(level in pair for level in folded)), None)
+    if pair is None and len(levels) > 2:
+        return None
+    if positive is not None and np.ndim(positive) != 0:
+        raise InputError(f"positive is {positive!r}. Pass the one label that counts as positive.")
+    if pair is not None and (positive is None or _folded(positive) in pair):
+        wanted = pair[0] if positive is None else _folded(positive)
+        matches = [bool(level == wanted) for level in folded]
+    elif positive is not None and (positive in levels or len(levels) < 2):
+        wanted, matches = positive, [bool(level == positive) for level in levels]
+    else:
+        problem = "Say which" if positive is None else f"None is positive={positive!r}. Say which"
+        error = PositiveClassError(
+            f"{argument} has the labels {listed(sorted(levels, key=str))}. {problem} is the "
+            f"positive class, as in positive={max(levels, key=str)!r}."
+        )
+        error.levels = levels
+        raise error
+    return matches, levels[matches.index(True)] if any(matches) else wanted
+
+
+def split_classes(labels: Labels, positive: Any, argument: str) -> tuple[Array, Any, Any]:
+    """Which rows are positive, and the positive and the negative label (None if it is absent)."""
+    classified = classify_levels(labels.levels, positive, argument)
+    if classified is None:
+        raise _too_many_labels(labels, argument)
+    matches, positive = classified
+    negative = labels.levels[matches.index(False)] if not all(matches) else None
+    if matches == [False, True] and labels.codes.dtype == np.uint8:
+        return labels.codes.view(np.bool_), positive, negative
+    if sum(matches) == 1:
+        return labels.codes == matches.index(True), positive, negative
+    return np.array(matches, np.bool_)[labels.codes], positive, negative
+
+
+def _too_many_labels(labels: Labels, argument: str) -> NotBinaryError:
+    counts = labels.counts()
+    by_size = np.argsort(-counts, kind="stable")
+    usual = [labels.levels[code] for code in by_size[:2]]
+    row = int(np.isin(labels.codes, by_size[:2], invert=True).argmax())
+    third = labels.levels[labels.codes[row]]
+    problem = f"a third label, {third!r}, beside {usual[0]!r} and {usual[1]!r},"
+    numbers = all(isinstance(level, int | float) for level in labels.levels)
+    fractional = numbers and any(level % 1 for level in labels.levels)
+    strays = counts[by_size[2:]].sum()
+    alike = get_close_matches(str(third).casefold(), [str(u).casefold() for u in usual], 1, 0.6)
+    cause: Literal["typo", "classes", "numeric"]
+    if strays <= max(counts[by_size[1]] / 10, 1) or (alike and strays < counts[by_size[1]] / 2):
+        cause, remedy = "typo", "If it is a typo, correct it; else use rocwise.multiclass."
+    elif fractional or (numbers and len(counts) > MOST_NUMBERED_CLASSES):
+        cause = "numeric"
+        remedy = (
+            f"With {len(counts):,} distinct numbers it looks like a measurement: use "
+            "rocwise.regression, or check that labels and scores are not swapped."
+        )
+    else:
+        cause, remedy = "classes", f"For these {len(counts):,} classes, use rocwise.multiclass."
+    error = NotBinaryError(argument, row, problem, remedy)
+    error.cause = cause
+    return error

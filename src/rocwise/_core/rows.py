@@ -1,0 +1,85 @@
+"""How the rows were sampled: their weights, their clusters, and which were left out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rocwise._core.errors import RowError
+from rocwise._core.labels import Labels
+from rocwise._core.lazy import lazy
+from rocwise._kernels.jit import Array
+
+
+@dataclass(eq=False)
+class Rows:
+    """The rows behind an evaluation. Estimates that share one `Rows` object are paired.
+
+    Every weight is above zero, and cluster codes have no gaps.
+    """
+
+    size: int
+    sample_weight: Array | None = None
+    frequency: Array | None = None
+    cluster: Array | None = None
+    kept: Array | None = None  # A mask over the rows as given, if any was left out.
+    dropped: int = 0  # Those of them that had a missing value.
+    index: Any = None  # The pandas index of the rows as given.
+
+    @lazy
+    def weight(self) -> Array | None:
+        """What each row counts for, or None if each counts once."""
+        if self.sample_weight is None or self.frequency is None:
+            return self.frequency if self.sample_weight is None else self.sample_weight
+        return self.sample_weight * self.frequency
+
+    @lazy
+    def clusters(self) -> int:
+        """The number of clusters; 0 without any."""
+        return 0 if self.cluster is None else int(self.cluster.max()) + 1
+
+    @property
+    def observations(self) -> int:
+        """The number of rows, each counted as often as its frequency says."""
+        return self.size if self.frequency is None else int(self.frequency.sum())
+
+    def keep(self, values: Array) -> Array:
+        """From one value for each row as given, those of the rows in use."""
+        return values if self.kept is None else values[self.kept]
+
+    def keep_labels(self, labels: Labels) -> Labels:
+        return labels if self.kept is None else labels.take(self.kept)
+
+    def take(self, rows: Array) -> "Rows":
+        """The rows with these numbers."""
+        weight, frequency, cluster = (
+            None if column is None else column[rows]
+            for column in (self.sample_weight, self.frequency, self.cluster)
+        )
+        if cluster is not None:
+            cluster = np.unique(cluster, return_inverse=True)[1]
+        return Rows(len(rows), weight, frequency, cluster)
+
+    def same_as(self, other: "Rows") -> bool:
+        """Whether these could be the same rows, though they came from different calls."""
+        return self is other or (
+            self.size == other.size
+            and all(
+                np.array_equal(getattr(self, column), getattr(other, column))
+                for column in ("sample_weight", "frequency", "cluster", "kept")
+            )
+            and (self.index is None or other.index is None or self.index.equals(other.index))
+        )
+
+    @contextmanager
+    def numbered_as_given(self) -> Iterator[None]:
+        """Make errors about a row in use name its place among the rows as given."""
+        try:
+            yield
+        except RowError as error:
+            if self.kept is not None:
+                error.row = int(np.flatnonzero(self.kept)[error.row])
+                error.args = (error.argument, error.row, error.problem, error.remedy)
+            raise

@@ -1,0 +1,143 @@
+"""A checked binary sample, from which the count table is made when something first needs it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocwise._core.areas import auc
+from rocwise._core.cells import Cells
+from rocwise._core.counts import Counts
+from rocwise._core.errors import InputError, check_choice
+from rocwise._core.intake import check_any_rows
+from rocwise._core.labels import Labels
+from rocwise._core.lazy import lazy
+from rocwise._core.numbers import Number, flags, rankable
+from rocwise._core.positive import split_classes
+from rocwise._core.rows import Rows
+from rocwise._kernels.jit import Array
+from rocwise._kernels.pairs import ranked_pair_share
+
+
+class Classes(NamedTuple):
+    """The two labels, as the user wrote them."""
+
+    positive: Any
+    negative: Any
+
+
+def is_descending(direction: str) -> bool:
+    """Whether the highest scores are flagged first."""
+    check_choice("direction", direction, ("higher", "lower"))
+    return direction == "higher"
+
+
+def binary_truth(labels: Labels, rows: Rows, positive: Any) -> tuple[Array, Classes]:
+    """Which of the rows in use are positive. Both classes must be there."""
+    check_any_rows(rows)
+    with rows.numbered_as_given():
+        labels = rows.keep_labels(labels)
+        if len(labels.levels) > 1:
+            is_positive, positive, negative = split_classes(labels, positive, "y_true")
+            if negative is not None and positive in labels.levels:
+                return is_positive, Classes(positive, negative)
+    among = "" if rows.kept is None else " among the complete rows with a weight above zero"
+    raise InputError(
+        f"y_true has only one class, {labels.levels[0]!r}{among}. "
+        "Ranking needs at least one positive and one negative row."
+    )
+
+
+class Sample(Cells):
+    """A count table with its labels. Without rows, it is what a stream or a cluster yields."""
+
+    def __init__(
+        self,
+        counts: Counts,
+        classes: Classes,
+        squares: Array | None = None,
+        sizes: Array | None = None,
+        dropped: int = 0,
+    ) -> None:
+        super().__init__(counts.totals, squares=squares, sizes=sizes)
+        self.counts, self.classes, self.descending = counts, classes, counts.descending
+        self.dropped = dropped
+
+    def auc(self) -> float:
+        return float(auc(self.totals))
+
+    def split_at(self, threshold: Number | None) -> Cells:
+        """The confusion matrix of a threshold: truth in rows, and the flagged in column 1."""
+        cut = self.counts.cut_at(threshold)
+        tp, fp, fn, tn = self.counts.counts_at(cut)
+        totals = np.array([[tn, fp], [fn, tp]])
+        if not self.weighted:
+            return Cells(totals)
+        parts = self.squares[:, cut:].sum(axis=1), self.squares[:, :cut].sum(axis=1)
+        return Cells(totals, squares=np.column_stack(parts), sizes=self.sizes)
+
+
+class RowSample(Sample):
+    """A sample that still has its rows, and so can be paired, grouped and clustered."""
+
+    rows: Rows
+
+    def __init__(
+        self, is_positive: Array, scores: Array, rows: Rows, classes: Classes, descending: bool
+    ) -> None:
+        self.is_positive, self.scores, self.rows = is_positive, scores, rows
+        self.classes, self.descending = classes, descending
+        self.weighted, self.dropped = rows.sample_weight is not None, rows.dropped
+
+    @lazy
+    def counts(self) -> Counts:  # type: ignore[override]
+        columns = self.scores, self.is_positive, self.rows.weight
+        return Counts.of(*columns, descending=self.descending)
+
+    @lazy
+    def totals(self) -> Array:  # type: ignore[override]
+        return self.counts.totals
+
+    @lazy
+    def of_rows(self) -> Array:
+        columns = self.scores, self.is_positive, self.rows.weight
+        counts, cells = Counts.with_ranks(*columns, descending=self.descending)
+        vars(self).setdefault("counts", counts)
+        cells += self.is_positive * len(counts.scores)
+        return cells
+
+    @lazy
+    def strata(self) -> Array:
+        return self.is_positive.view(np.uint8)
+
+    def auc(self) -> float:
+        if self.rows.weight is not None or "counts" in vars(self):
+            return super().auc()
+        ranked, _ = rankable(self.scores, descending=self.descending)
+        return ranked_pair_share(ranked, self.is_positive)
+
+    def split_at(self, threshold: Number | None) -> Cells:
+        def flagged() -> Array:
+            return flags(self.scores, threshold, descending=self.descending)
+
+        if self.rows.weight is None and "counts" not in vars(self):
+            return cross_tabulate(self.is_positive, flagged(), self.rows)
+        tp, fp, fn, tn = self.counts.counts_at(self.counts.cut_at(threshold))
+        return Cells(np.array([[tn, fp], [fn, tp]]), self.rows, lambda: 2 * self.strata + flagged())
+
+    def take(self, rows: Array) -> "RowSample":
+        """The rows with these numbers. They may lack a class."""
+        columns = self.is_positive[rows], self.scores[rows], self.rows.take(rows)
+        return RowSample(*columns, self.classes, self.descending)
+
+
+def cross_tabulate(is_positive: Array, flagged: Array, rows: Rows) -> Cells:
+    """The confusion matrix of two boolean columns."""
+
+    def locate() -> Array:
+        return 2 * is_positive.view(np.uint8) + flagged
+
+    if rows.weight is not None:
+        return Cells.tabulate(rows, locate(), (2, 2))
+    tp = np.count_nonzero(is_positive & flagged)
+    fp, fn = np.count_nonzero(flagged) - tp, np.count_nonzero(is_positive) - tp
+    return Cells(np.array([[rows.size - tp - fp - fn, fp], [fn, tp]], float), rows, locate)

@@ -1,0 +1,97 @@
+"""Counting the pairs that a score ranks rightly, without a full sort.
+
+Pairs from different buckets follow from the buckets' sizes. Within a bucket only the smaller class
+is sorted, and the rows of the larger class are looked up in it. Counts are in half wins: two for
+a positive that comes before a negative, one for a tie.
+"""
+
+import numpy as np
+
+from rocwise._kernels.jit import Array, frozen, inline, kernel
+from rocwise._kernels.keys import Ranking, to_key
+from rocwise._kernels.partition import Buckets, partition
+from rocwise._kernels.search import BLOCK, build_index, count_below
+from rocwise._kernels.sorting import sort_keys
+
+# Up to this size of the smaller class, comparing every pair in vector registers is faster.
+FEW = 16
+
+
+def ranked_pair_share(scores: Ranking, is_positive: Array) -> float:
+    """The AUC of unweighted rows of both classes: counted in integers, and rounded once."""
+    half_wins, positives = _count_if_sorted(*scores, frozen(is_positive))
+    if half_wins < 0:
+        buckets = partition(scores, is_positive)
+        bounds = buckets.bounds.tolist()
+        half_wins = positives = 0
+        for bucket, within in enumerate(half_wins_within(buckets).tolist()):
+            start, middle, stop = bounds[2 * bucket : 2 * bucket + 3]
+            half_wins += within + 2 * positives * (middle - start)
+            positives += stop - middle
+    return half_wins / (2 * positives * (len(is_positive) - positives))
+
+
+def half_wins_within(buckets: Buckets) -> Array:
+    """The half wins among each bucket's own rows."""
+    half_wins = np.empty(len(buckets.bounds) // 2, np.int64)
+    buckets.in_parallel(
+        lambda first, stop: _count(buckets.keys, buckets.bounds, first, stop, half_wins)
+    )
+    return half_wins
+
+
+@kernel
+def _count_if_sorted(bits: Array, flip: int, magnitude: int, is_positive: Array) -> tuple[int, int]:
+    """Half wins and positives of rows sorted either way; -1 at the first row out of order."""
+    turn = -np.int64(to_key(bits[0], flip, magnitude) > to_key(bits[-1], flip, magnitude))
+    previous = to_key(bits[0], flip, magnitude) ^ turn
+    half_wins = tp = tp_before_tie = fp_before_tie = 0
+    for i in range(len(bits)):
+        key, fp = to_key(bits[i], flip, magnitude) ^ turn, i - tp
+        if key < previous:
+            return -1, 0
+        new, positive = -np.int64(key > previous), np.int64(is_positive[i])
+        tp_before_tie += (tp - tp_before_tie) & new
+        fp_before_tie += (fp - fp_before_tie) & new
+        half_wins += ((fp - fp_before_tie) & -positive) | ((tp + tp_before_tie) & (positive - 1))
+        previous, tp = key, tp + positive
+    return (2 * tp * (len(bits) - tp) - half_wins if turn else half_wins), tp
+
+
+@kernel
+def _count(keys: Array, bounds: Array, first: int, stop: int, half_wins: Array) -> None:
+    for bucket in range(first, stop):
+        negatives = keys[bounds[2 * bucket] : bounds[2 * bucket + 1]]
+        positives = keys[bounds[2 * bucket + 1] : bounds[2 * bucket + 2]]
+        swap = len(negatives) < len(positives)
+        count = _half_wins(negatives if swap else positives, positives if swap else negatives)
+        half_wins[bucket] = 2 * len(positives) * len(negatives) - count if swap else count
+
+
+@inline
+def _half_wins(few: Array, many: Array) -> int:
+    """The half wins of `few` over `many`. The keys of `few` are overwritten."""
+    total = differences = 0
+    for i in range(len(few)):
+        differences |= few[i] ^ few[0]
+    if len(few) <= FEW or not differences:
+        for key in few if differences else few[:1]:
+            for i in range(len(many)):
+                total += np.int64(key < many[i]) + (key <= many[i])
+        return total if differences else total * len(few)
+
+    sort_keys(few)
+    below = np.empty(len(few) + 1, np.uint32)
+    below[0], previous, last = 0, few[0], 0
+    for i in range(len(few)):
+        last += few[i] != previous
+        previous = few[np.uint64(last)] = few[i]
+        below[np.uint64(last + 1)] = i + 1
+    index = build_index(few[: last + 1], 2 * (last + 1) + len(many) // 4)
+    for offset in range(0, len(many), BLOCK):
+        block = many[offset : offset + BLOCK]
+        places = count_below(index, block)
+        for i in range(len(block)):
+            place = places[i]
+            total += np.int64(below[place]) + below[np.uint32(place + (index[0][place] == block[i]))]
+    return total
