@@ -1,0 +1,39 @@
+"""Python values, from a workbook or JSON, as a column."""
+
+import json
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import Any
+
+import polars as pl
+
+_DTYPES = {str: pl.String, bool: pl.Boolean, date: pl.Date, datetime: pl.Datetime}
+_EXACT = 2**53
+
+
+def as_column(cells: Sequence[Any]) -> pl.Series:
+    """Keep the cells' type if they share one. Otherwise use text, which loses nothing."""
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds == {float} or (
+        kinds <= {int, float} and all(abs(cell) <= _EXACT for cell in cells if type(cell) is int)
+    ):
+        numbers = pl.Series(cells, dtype=pl.Float64)
+        is_whole = (numbers == numbers.floor()) & (numbers.abs() <= _EXACT)
+        return numbers.cast(pl.Int64) if is_whole.all() else numbers
+    if len(kinds) == 1 and (dtype := _DTYPES.get(kinds.pop())):
+        return pl.Series(cells, dtype=dtype)
+    return pl.Series([None if cell is None else as_text(cell) for cell in cells], dtype=pl.String)
+
+
+def as_frame(columns: Sequence[Sequence[Any]]) -> pl.DataFrame:
+    """Columns of cells, named by position."""
+    return pl.DataFrame({str(at): as_column(cells) for at, cells in enumerate(columns)})
+
+
+def as_text(cell: Any) -> str:
+    """A cell as the user sees it."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) <= _EXACT:
+        return str(int(cell))
+    if isinstance(cell, bool | list | dict):
+        return json.dumps(cell, ensure_ascii=False, default=str)
+    return "" if cell is None else str(cell)

@@ -1,0 +1,118 @@
+"""Copying tables to another format, with a column of flags."""
+
+from collections.abc import Sequence
+from typing import IO, Any
+
+import polars as pl
+from numpy.typing import NDArray
+
+from rocwise._core.errors import InputError
+from rocwise._files.delimited import Delimited
+from rocwise._files.extending import NO_FLAG
+from rocwise._files.header import fold
+from rocwise._files.messages import cause
+from rocwise._files.reader import Reader
+from rocwise._files.xlsx import write_xlsx
+
+
+def convert(
+    readers: Sequence[Reader], name: str, flags: NDArray[Any], form: str, stream: IO[bytes]
+) -> None:
+    """Write the rows of all the readers as one table. `form` is a suffix, such as ".csv"."""
+    frames = []
+    for reader, names in zip(readers, _names(readers), strict=True):
+        for batch in reader.batches():
+            frames.append(batch.whole())
+            frames[-1].columns = names
+    try:
+        table = pl.concat(_aligned(frames), how="diagonal")
+        if form in (".csv", ".tsv", ".txt"):
+            table = table.with_columns(
+                _as_json(cells) for cells in table if cells.dtype.is_nested()
+            )
+        elif all(isinstance(reader, Delimited) for reader in readers):
+            table = pl.DataFrame([_typed(cells) for cells in table])
+        _write(table.with_columns(pl.Series(name, flags).replace(NO_FLAG, None)), form, stream)
+    except pl.exceptions.PolarsError as error:
+        raise InputError(
+            f"The table cannot be written in that format ({cause(error)}). Try Parquet."
+        ) from error
+
+
+def _names(readers: Sequence[Reader]) -> list[list[str]]:
+    """Each reader's column names, made distinct, and spelt as the first file spells them."""
+    spellings: dict[tuple[str, int], str] = {}
+    taken = {cell for reader in readers for cell in reader.header}
+    result = []
+    for reader in readers:
+        names: list[str] = []
+        counts: dict[str, int] = {}
+        for at, cell in enumerate(reader.header, 1):
+            count = counts[fold(cell)] = counts.get(fold(cell), 0) + 1
+            if (fold(cell), count) not in spellings:
+                name = cell
+                if not cell.strip() or (count > 1 and cell in names):
+                    while name in taken:
+                        name = f"{name.strip() or 'column'}_{at}"
+                taken.add(name)
+                spellings[fold(cell), count] = name
+            names.append(spellings[fold(cell), count])
+        result.append(names)
+    return result
+
+
+def _aligned(frames: list[pl.DataFrame]) -> list[pl.DataFrame]:
+    """Give a column one type in all batches: the type of its values, or text if they differ."""
+    kinds: dict[str, set[pl.DataType]] = {}
+    for frame in frames:
+        for cells in frame:
+            kinds.setdefault(cells.name, set()).update([cells.dtype] if cells.count() else [])
+    common: dict[str, Any] = {}
+    for name, dtypes in kinds.items():
+        if dtypes == {pl.Int64(), pl.Float64()} and all(
+            frame[name].is_between(-(2**53), 2**53).all()
+            for frame in frames
+            if frame.schema.get(name) == pl.Int64
+        ):
+            common[name] = pl.Float64
+        elif dtypes:
+            common[name] = dtypes.pop() if len(dtypes) == 1 else pl.String
+    return [frame.cast({n: common[n] for n in frame.columns if n in common}) for frame in frames]
+
+
+def _typed(cells: pl.Series) -> pl.Series:
+    """Store text as numbers only where they read the same: not 007, 1.50 or a long id."""
+    integers = cells.cast(pl.Int64, strict=False)
+    if cells.str.contains("^-?[0-9]{16,}$").any():
+        return cells
+    if integers.cast(pl.String).eq_missing(cells).all():
+        return integers
+    numbers = cells.cast(pl.Float64, strict=False)
+    text = numbers.cast(pl.String)
+    # Writers differ on where exponents start, and on how many digits they have.
+    is_exponent = cells.str.contains(r"^-?[0-9](\.[0-9]{1,16})?e-[0-9]{1,2}$")
+    is_same = text.eq_missing(cells) | text.str.strip_suffix(".0").eq_missing(cells) | is_exponent
+    return numbers if is_same.fill_null(False).all() and numbers.is_finite().all() else cells
+
+
+def _as_json(cells: pl.Series) -> pl.Series:
+    text = cells.to_frame("v").to_struct(cells.name).struct.json_encode()
+    return text.str.strip_prefix('{"v":').str.strip_suffix("}").replace("null", None)
+
+
+def _write(table: pl.DataFrame, form: str, stream: IO[bytes]) -> None:
+    if form == ".parquet":
+        table.write_parquet(stream)
+    elif form == ".xlsx":
+        write_xlsx(table, stream)
+    elif form == ".json":
+        stream.write(table.write_json().encode() + b"\n")
+    else:
+        # Through Python, as Polars would write past a compressor to the file under it.
+        for at, rows in enumerate(table.iter_slices(100_000)):
+            if form == ".jsonl":
+                text = rows.write_ndjson()
+            else:
+                separator = "\t" if form == ".tsv" else ","
+                text = rows.write_csv(include_header=not at, separator=separator)
+            stream.write(text.encode())

@@ -1,0 +1,106 @@
+"""Result tables, each a dict of equal-length columns, as CSV and Markdown."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rocwise._core.atomic import PathLike, replacing
+from rocwise._core.errors import InputError
+from rocwise._files.text import BOM
+
+ResultTable = Mapping[Any, Iterable[Any]]
+
+# A spreadsheet that splits at semicolons or tabs starts a new cell after those too.
+_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20])""")
+_NUMBER = re.compile(r"[-+]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_MARKUP = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|@|(?<=www)\.")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+def to_csv(table: ResultTable) -> str:
+    """Write numbers exactly, and put an apostrophe before text that would run as a formula.
+
+    >>> print(to_csv({"model": ["=old", "new"], "auc": [2 / 3, float("nan")]}), end="")
+    model,auc
+    '=old,0.6666666666666666
+    new,
+    """
+    text = io.StringIO()
+    # The default line end makes the writer quote both kinds of line break inside a cell.
+    writer = csv.writer(_LineFeeds(text))
+    writer.writerow(map(_csv_cell, table))
+    writer.writerows(zip(*(map(_csv_cell, cells) for cells in _columns(table)), strict=True))
+    return text.getvalue()
+
+
+def to_markdown(table: ResultTable, digits: int | None = None) -> str:
+    r"""Write numbers exactly, or to `digits` decimals, and text so that it shows as it is.
+
+    >>> print(to_markdown({"model": ["a|b"], "auc": [2 / 3]}, digits=3), end="")
+    | model |   auc |
+    | :---- | ----: |
+    | a\|b  | 0.667 |
+    """
+    columns = []
+    for name, values in zip(table, _columns(table), strict=True):
+        cells = [_markdown_cell(value, digits) for value in [name, *values]]
+        width = max(3, min(40, max(map(len, cells))))
+        if all(isinstance(value, Real | None) for value in values):
+            cells, rule = [cell.rjust(width) for cell in cells], ":".rjust(width, "-")
+        else:
+            cells, rule = [cell.ljust(width) for cell in cells], ":".ljust(width, "-")
+        columns.append([cells[0], rule, *cells[1:]])
+    return "".join(f"| {' | '.join(row)} |\n" for row in zip(*columns, strict=True))
+
+
+def export(table: ResultTable, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Save as Markdown if the name ends in .md, or as CSV, never over one of `inputs`."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".csv", ".md", ".markdown"):
+        raise InputError(f"Cannot write {path}: end the name with .csv, or with .md for Markdown.")
+    text = to_csv(table) if suffix == ".csv" else to_markdown(table)
+    # Without the mark, Excel takes UTF-8 for the local code page.
+    mark = BOM if suffix == ".csv" and not text.isascii() else b""
+    with replacing(path, inputs) as draft:
+        draft.write_bytes(mark + text.encode(errors="backslashreplace"))
+
+
+class _LineFeeds:
+    def __init__(self, text: io.StringIO) -> None:
+        self._text = text
+
+    def write(self, row: str) -> None:
+        self._text.write(row[:-2] + "\n")
+
+
+def _columns(table: ResultTable) -> list[list[Any]]:
+    columns = [
+        cells.tolist()
+        if isinstance(cells, np.ndarray) and cells.dtype.kind in "biufU"
+        else [cell.item() if isinstance(cell, np.number | np.bool) else cell for cell in cells]
+        for cells in table.values()
+    ]
+    if len(set(map(len, columns))) > 1:
+        raise InputError("The table's columns differ in length. Give each one value a row.")
+    return columns
+
+
+def _csv_cell(value: Any) -> str:
+    if isinstance(value, float):  # an Estimate is one too, but prints rounded
+        return float.__repr__(value) if value == value else ""
+    text = "" if value is None else str(value)
+    return text if _NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)
+
+
+def _markdown_cell(value: Any, digits: int | None) -> str:
+    if isinstance(value, float):
+        return float.__repr__(value) if digits is None else f"{float(value):.{digits}f}"
+    text = " ".join(("" if value is None else str(value)).split())
+    text = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+    return _MARKUP.sub(r"\\\g<0>", text).translate(_ENTITIES)

@@ -1,0 +1,131 @@
+"""Columns of class labels and of identifiers.
+
+Rows are reduced at once to small codes. All the thinking is then done on the distinct values.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from rocwise._files.numbers import ALWAYS_MISSING, MAYBE_MISSING, TRUTHS, Converted
+
+# Beside one of these pairs, None is no third class.
+_PAIRS = [
+    {"yes", "no"},
+    {"y", "n"},
+    {"t", "f"},
+    {"positive", "negative"},
+    {"pos", "neg"},
+    {"case", "control"},
+]
+
+
+class Coded(NamedTuple):
+    """A batch of cells: row i holds `distinct[codes[i]]`."""
+
+    distinct: pl.Series
+    codes: NDArray[Any]
+
+
+def encode(cells: pl.Series) -> Coded:
+    """Find the distinct cells, as text, in order of appearance. An empty cell is ""."""
+    if cells.dtype.is_integer() or cells.dtype.is_float() or cells.dtype == pl.Boolean:
+        values = cells.unique().sort(nulls_last=True)
+        codes = values.search_sorted(cells).cast(pl.UInt8 if len(values) < 256 else pl.UInt32)
+        text = values.cast(pl.String).str.strip_suffix(".0").fill_null("")
+        return Coded(text, codes.to_numpy())
+    cells = cells.cast(pl.String).fill_null("")
+    for sample in (cells.head(1000), cells):  # the first rows usually show every class
+        distinct = sample.unique(maintain_order=True)
+        codes = cells.cast(pl.Enum(distinct), strict=False)
+        if not codes.has_nulls():
+            break
+    return Coded(distinct, codes.to_physical().to_numpy())
+
+
+def may_need_all_rows(part: Coded) -> bool:
+    """Whether a cell such as NA is here, whose meaning depends on the rest of the column."""
+    return bool(_keys(part.distinct).is_in(MAYBE_MISSING).any())
+
+
+def decode(parts: Sequence[Coded], role: str, known: pl.Series | None = None) -> Converted:
+    """Join batches into one column. `known` has the column's cells that are not in `parts`.
+
+    Classes that are all numbers, or all true and false, give a NumPy array. Others, and
+    identifiers, give a Polars Enum.
+    """
+    before = [] if known is None else [known]
+    spellings = pl.concat([*before, *(part.distinct for part in parts)])
+    keys = _keys(spellings)
+    absent = _is_missing(keys, role)
+    spellings = spellings.str.strip_chars().str.normalize("NFC")
+    keys = (spellings if role == "identifier" else keys).set(absent, None)
+    names = None
+    lookup = None if role == "identifier" else _as_numbers(keys)
+    if lookup is None:
+        is_first = keys.is_first_distinct() & ~absent
+        names = pl.Enum(spellings.filter(is_first))
+        lookup = keys.cast(pl.Enum(keys.filter(is_first))).to_physical()
+    start = sum(map(len, before))
+    values: Any = _expand(lookup.fill_null(strategy="zero").to_numpy()[start:], parts)
+    gaps = absent.to_numpy()[start:]
+    if names is not None:
+        categories = names.categories.cast(names)
+        values = categories.gather(values) if len(categories) else categories.clear(len(values))
+    return Converted(values, _expand(gaps, parts) if gaps.any() else None)
+
+
+def match_label(column: Any, typed: str) -> Any:
+    """The label in `column` that a user means by `typed`, or `typed` itself if it cannot be one."""
+    key = _keys(pl.Series([typed]))
+    if isinstance(column, pl.Series):
+        names = column.dtype.categories  # type: ignore[attr-defined]
+        return next(iter(names.filter(_keys(names) == key[0])), typed)
+    number = _as_numbers(key)
+    if number is None:
+        return typed
+    kind = bool if column.dtype == bool else int if column.dtype.kind == "i" else float
+    value = number[0]
+    return kind(value) if kind is float or value in (0, 1) else value
+
+
+def _expand(lookup: NDArray[Any], parts: Sequence[Coded]) -> NDArray[Any]:
+    tables = np.split(lookup, np.cumsum([len(part.distinct) for part in parts]))
+    return np.concatenate([tables[at].take(part.codes) for at, part in enumerate(parts)])
+
+
+def _keys(spellings: pl.Series) -> pl.Series:
+    """One key for all the spellings of a class: `Yes ` and `yes`, `1.0` and `1`."""
+    text = spellings.str.normalize("NFC").str.to_lowercase().str.strip_chars()
+    text = text.str.replace_all(r"\s+", " ").str.replace(r"^([+-]?[0-9]+)(\.0+|,00?)$", "$1")
+    return text.str.replace("\u2212", "-", literal=True)
+
+
+def _is_missing(keys: pl.Series, role: str) -> pl.Series:
+    always, maybe = keys.is_in(ALWAYS_MISSING), keys.is_in(MAYBE_MISSING)
+    if not maybe.any():
+        return always
+    others = keys.filter(~always & ~maybe).unique()
+    if _as_numbers(others) is not None or (len(others) == 2 and set(others) in _PAIRS):
+        return always | maybe
+    if role == "label" and len(others) >= 2:
+        # Two classes are expected, and R writes NA for neither. None is as likely a third grade.
+        return always | (maybe & (keys != "none"))
+    return always
+
+
+def _as_numbers(keys: pl.Series) -> pl.Series | None:
+    if keys.count() and keys.is_in(list(TRUTHS)).all():
+        return keys == "true"
+    keys = keys.replace(TRUTHS)
+    numbers = keys.cast(pl.Int64, strict=False)
+    if numbers.has_nulls() and numbers.count() < keys.count():
+        numbers = keys.cast(pl.Float64, strict=False)
+        if numbers.count() < keys.count():
+            return None
+        if not ((numbers == numbers.floor()) & (numbers.abs() < 2**53)).all():
+            return numbers
+    return numbers.cast(pl.Int8 if numbers.is_between(-128, 127).all() else pl.Int64)

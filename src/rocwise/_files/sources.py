@@ -1,0 +1,146 @@
+"""From what the user names (a file, a folder, a pattern, a stream) to files that can be opened."""
+
+import bz2
+import glob
+import gzip
+import io
+import lzma
+import os
+import re
+import sys
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any, TypeAlias
+from urllib.parse import unquote
+
+from rocwise._core.atomic import PathLike
+from rocwise._core.errors import InputError, listed
+from rocwise._files.messages import cause
+
+_UNPACKERS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh.1AY&SY": bz2.open,
+    b"\xfd7zXZ\0": lzma.open,
+}
+_TABLE_NAME = re.compile(r"\.(parquet|parq|pq|(csv|tsv|jsonl|ndjson)(\.gz|\.bz2|\.xz)?)$", re.I)
+
+
+@dataclass(frozen=True)
+class File:
+    """One table, which can be opened any number of times and sent to another process."""
+
+    name: str
+    content: Path | bytes = field(repr=False)
+    # Columns that a partitioned folder holds in its names, as in `month=3/part-0.parquet`.
+    partitions: tuple[tuple[str, str], ...] = ()
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Yield the bytes, unpacked if they are compressed."""
+        try:
+            with ExitStack() as stack:
+                held = self.content
+                stream: IO[bytes] = stack.enter_context(
+                    io.BytesIO(held) if isinstance(held, bytes) else held.open("rb")
+                )
+                start = stream.read(10)
+                stream.seek(0)
+                for magic, unpack in _UNPACKERS.items():
+                    if re.match(magic, start):
+                        stream = stack.enter_context(unpack(stream))
+                yield stream
+        except PermissionError:
+            raise self.error("permission to read it is denied. Check its access rights.") from None
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            raise self.damaged(error) from error
+
+    def error(self, problem: str, place: str = "") -> InputError:
+        """An error that starts with the file's name."""
+        return InputError(f"{self.name}{place and ', '}{place}: {problem}")
+
+    def damaged(self, error: BaseException) -> InputError:
+        """The error for a file that a library could not open."""
+        return self.error(f"it is damaged or cut short ({cause(error)}). Save or copy it again.")
+
+
+Source: TypeAlias = PathLike | IO[bytes] | IO[str] | File | Sequence[PathLike | File]
+
+
+def find_files(source: Source) -> list[File]:
+    """Expand a source to its files, in order of name.
+
+    A stream is read here, once: keep the result to look at the same table again.
+    """
+    if isinstance(source, File):
+        return [source]
+    if isinstance(source, str | os.PathLike):
+        return _named(os.fspath(source))
+    if hasattr(source, "read"):
+        return [_held("the stream", source.read())]
+    if isinstance(source, list | tuple) and source:
+        return [file for part in source for file in find_files(part)]
+    raise InputError(
+        f"Cannot read a table from this {type(source).__name__}. "
+        "Name a file, a folder or a pattern, or pass an open file."
+    )
+
+
+def _held(name: str, content: bytes | str) -> File:
+    return File(name, content.encode() if isinstance(content, str) else content)
+
+
+def _named(name: str) -> list[File]:
+    if name == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("Nothing is piped to standard input. Pipe a table in, or name a file.")
+        return [_held("standard input", getattr(sys.stdin, "buffer", sys.stdin).read())]
+    path = os.path.expanduser(name)
+    if os.path.exists(path):
+        return _at(Path(path), name)
+    matches = [Path(match) for match in sorted(glob.glob(path, recursive=True))]
+    matches = [match for match in matches if not _is_bookkeeping(match.name)]
+    # `**` matches a folder and also what it holds, which must not be counted twice.
+    tables = [match for match in matches if match.is_file()] or matches
+    if not tables:
+        raise InputError(f"No file is named or matches {name!r}. Check the path.")
+    found = {file.content: file for match in tables for file in _at(match, str(match))}
+    return list(found.values())
+
+
+def _at(path: Path, name: str) -> list[File]:
+    if path.is_file():
+        return [File(_printable(name), path.absolute())]
+    if not path.is_dir():  # a pipe, which can be read only once
+        try:
+            return [File(_printable(name), path.read_bytes())]
+        except OSError as error:
+            raise InputError(f"Cannot read {name!r}: {error.strerror}. Name a file.") from None
+    files, kinds = [], set()
+    for member in sorted(path.rglob("*")):
+        parts = member.relative_to(path).parts
+        kind = _TABLE_NAME.search(member.name)
+        if kind and member.is_file() and not any(map(_is_bookkeeping, parts)):
+            pairs = [unquote(part).partition("=") for part in parts[:-1] if "=" in part]
+            partitions = tuple((key, value) for key, _, value in pairs)
+            files.append(File(_printable(str(member)), member.absolute(), partitions))
+            kinds.add(kind[1].lower())
+    if not files:
+        raise InputError(f"The folder {name!r} holds no Parquet or CSV file. Name a file.")
+    if len(kinds) > 1:  # probably the same rows, saved twice
+        raise InputError(
+            f"The folder {name!r} mixes kinds of file: {listed(sorted(kinds))}. "
+            f"Choose with a pattern, such as {os.path.join(name, '*.' + min(kinds))!r}."
+        )
+    return files
+
+
+def _is_bookkeeping(name: str) -> bool:
+    """Whether Spark, Excel or the system left this beside the data."""
+    return name.startswith((".", "_", "~$"))
+
+
+def _printable(name: str) -> str:
+    return name if name.isprintable() else repr(name)

@@ -1,0 +1,219 @@
+"""Reading columns by role, whole or in batches, with the place of every row."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from rocwise._core.errors import InputError, RowError, check_choice
+from rocwise._files import labels
+from rocwise._files.formats import Options, open_table
+from rocwise._files.labels import Coded
+from rocwise._files.messages import option, quoted
+from rocwise._files.numbers import Converted, Numbers
+from rocwise._files.reader import Batch, Places, Reader
+from rocwise._files.roles import ROLES, guess_role
+from rocwise._files.sources import File, Source, find_files
+
+
+class Origin(NamedTuple):
+    """Where a batch of rows came from."""
+
+    reader: Reader
+    places: Places
+
+
+class Piece(NamedTuple):
+    """A batch whose numbers are converted, and whose labels await the rest of their column."""
+
+    origin: Origin
+    columns: dict[str, Converted | Coded]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns by the names asked for, and the way back from a row to its place in the file.
+
+    Numbers, and classes that are numbers or booleans, are NumPy arrays. Text is a Polars Enum.
+    """
+
+    columns: dict[str, Any]
+    rows: int
+    dropped: int
+    origins: Sequence[Origin]
+    kept: NDArray[Any] | None = None  # of the rows read, if any were dropped
+
+    def __getitem__(self, name: str) -> Any:
+        return self.columns[name]
+
+    def locate(self, row: int, column: str | None = None) -> str:
+        """Name a row's place, such as "line 6" or "cell B122", and its file if there are many."""
+        reader, number = self._find_kept(row)
+        is_alone = all(origin.reader is reader for origin in self.origins)
+        return reader.place(number, column) + ("" if is_alone else f" of {reader.file.name}")
+
+    def explain(self, error: RowError, column: str) -> InputError:
+        """Reword an error about a row of `column` so that it names the file and the place."""
+        reader, number = self._find_kept(error.row)
+        problem = f"column {quoted(column)} has {error.problem}. {error.remedy}"
+        return reader.error(problem, number, column)
+
+    def match_label(self, column: str, typed: str) -> Any:
+        """The label that `typed` stands for, whatever its case, spacing or type."""
+        return labels.match_label(self.columns[column], typed)
+
+    def find(self, row: int) -> tuple[Reader, int]:
+        """The reader and the place of a row, counting the dropped rows too."""
+        for reader, places in self.origins:
+            if row < len(places):
+                return reader, int(places[row])
+            row -= len(places)
+        raise IndexError("The table has no such row.")
+
+    def _find_kept(self, row: int) -> tuple[Reader, int]:
+        return self.find(row if self.kept is None else int(np.flatnonzero(self.kept)[row]))
+
+
+def read_table(source: Source, roles: Mapping[str, str], **options: Any) -> Table:
+    """Read the columns named in `roles`. The options are those of `rocwise.read`."""
+    files, settings, roles = find_files(source), Options(**options), _checked(roles)
+    pieces = list(_convert(_open(files, roles, settings), roles, settings))
+    table = _join(pieces, roles, settings, {}) if pieces else None
+    if table is None or not table.rows:
+        where = files[0].name + (" and the other files" if len(files) > 1 else "")
+        if table is None:
+            raise InputError(f"{where}: there are no rows under the header. Check the export.")
+        raise InputError(f"{where}: every row has a missing value. Check the columns' names.")
+    return table
+
+
+def read_batches(source: Source, roles: Mapping[str, str], **options: Any) -> Iterator[Table]:
+    """Read as `read_table` does, a few megabytes at a time. A batch may have no rows left."""
+    files, settings, roles = find_files(source), Options(**options), _checked(roles)
+    known: dict[str, pl.Series] = {}
+    surveyed = set()
+    for piece in _convert(_open(files, roles, settings), roles, settings):
+        coded = {name: part for name, part in piece.columns.items() if isinstance(part, Coded)}
+        for name, part in coded.items():
+            if name not in surveyed and labels.may_need_all_rows(part):
+                surveyed.add(name)
+                known[name] = _survey(files, name, roles, settings)
+        yield _join([piece], roles, settings, known)
+        for name, part in coded.items():
+            if roles[name] != "identifier":  # later batches keep a class's first spelling
+                seen = pl.concat([known.get(name, part.distinct), part.distinct])
+                known[name] = seen.unique(maintain_order=True)
+
+
+def _convert(readers: Iterable[Reader], roles: dict[str, str], options: Options) -> Iterator[Piece]:
+    """Convert each batch that has rows. An "auto" in `roles` is replaced once it is known."""
+    for reader in readers:
+        numbers = {name: Numbers(reader, name, options.decimal) for name in roles}
+        for batch in _ahead(reader.batches()):
+            if not len(batch.places):
+                continue
+            columns: dict[str, Converted | Coded] = {}
+            for name, cells in batch.columns.items():
+                if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration, pl.Object):
+                    raise reader.file.error(
+                        f"column {quoted(name)} holds values of type {cells.dtype}. "
+                        "Give a column with one number or label a row."
+                    )
+                if roles[name] == "auto":
+                    roles[name] = guess_role(cells) or "auto"
+                if roles[name] == "number":
+                    columns[name] = numbers[name].convert(cells, batch.places)
+                else:
+                    columns[name] = labels.encode(cells)
+            yield Piece(Origin(reader, batch.places), columns)
+
+
+def _checked(roles: Mapping[str, str]) -> dict[str, str]:
+    if not roles or not all(isinstance(name, str) for name in roles):
+        raise InputError('Name the columns to read, as in ["outcome", "risk"].')
+    for role in roles.values():
+        check_choice("role", role, ROLES)
+    return dict(roles)
+
+
+def _open(files: Sequence[File], names: Iterable[str], options: Options) -> Iterator[Reader]:
+    return (open_table(file, list(names), options) for file in files)
+
+
+def _ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """Parse the next batch while the caller converts this one."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
+            yield batch
+
+
+def _survey(files: Sequence[File], name: str, names: Iterable[str], options: Options) -> pl.Series:
+    """Enough of a column's distinct cells to tell whether its NA is a class."""
+    seen = pl.Series(dtype=pl.String)
+    for reader in _open(files, names, options):
+        for batch in reader.batches():
+            distinct = labels.encode(batch.columns[name]).distinct
+            seen = pl.concat([seen, distinct]).unique(maintain_order=True)
+            if len(seen) > 1000:
+                return seen
+    return seen
+
+
+def _join(
+    pieces: Sequence[Piece],
+    roles: Mapping[str, str],
+    options: Options,
+    known: Mapping[str, pl.Series],
+) -> Table:
+    columns, gaps = {}, {}
+    for name, role in roles.items():
+        parts: list[Any] = [piece.columns.pop(name) for piece in pieces]
+        if role == "number":
+            columns[name], absent = _join_numbers(parts)
+        else:
+            columns[name], absent = labels.decode(parts, role, known.get(name))
+        if absent is not None:
+            gaps[name] = absent
+    origins = [piece.origin for piece in pieces]
+    table = Table(columns, sum(len(origin.places) for origin in origins), 0, origins)
+    if not gaps:
+        return table
+    kept = ~np.logical_or.reduce(list(gaps.values()))
+    dropped = table.rows - int(np.count_nonzero(kept))
+    if options.missing == "raise":
+        row = int(kept.argmin())
+        name = next(name for name, absent in gaps.items() if absent[row])
+        others = f" (the first of {dropped:,} such rows)" if dropped > 1 else ""
+        remedy = f"Fill it in, or leave such rows out with {option('missing', 'drop')}."
+        raise table.explain(RowError(name, row, f"a missing value{others}", remedy), name)
+    columns = {name: _filter(values, kept) for name, values in columns.items()}
+    return Table(columns, table.rows - dropped, dropped, origins, kept)
+
+
+def _join_numbers(parts: Sequence[Converted | Coded]) -> Converted:
+    # A batch was left coded if it was all missing, and so gave no hint of its role.
+    numbers = [
+        part
+        if isinstance(part, Converted)
+        else Converted(np.zeros(len(part.codes), np.int8), np.ones(len(part.codes), bool))
+        for part in parts
+    ]
+    values = [part.values for part in numbers]
+    if {part.dtype.kind for part in values} == {"i", "u"} and not any(
+        (part < 0).any() for part in values
+    ):
+        values = [part.astype(np.uint64) for part in values]  # NumPy would join them as floats
+    if all(part.absent is None for part in numbers):
+        return Converted(np.concatenate(values), None)
+    gaps = [np.zeros(len(cells), bool) if absent is None else absent for cells, absent in numbers]
+    return Converted(np.concatenate(values), np.concatenate(gaps))
+
+
+def _filter(values: Any, kept: NDArray[Any]) -> Any:
+    return values.filter(pl.Series(kept)) if isinstance(values, pl.Series) else values[kept]

@@ -1,0 +1,157 @@
+"""Workbooks: xlsx, xlsb, xls and ods."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import python_calamine as calamine
+
+from rocwise._core.errors import listed
+from rocwise._files import limits
+from rocwise._files.cells import as_column, as_frame, as_text
+from rocwise._files.header import fold, holds, likeness
+from rocwise._files.messages import cause, option, quoted
+from rocwise._files.reader import Batch, Reader
+from rocwise._files.sources import File
+
+
+class _Sheet(NamedTuple):
+    name: str
+    cells: Any
+    top: int  # the header's index among the rows
+    header: list[str]
+
+
+class Workbook(Reader):
+    """The one sheet that holds the asked columns."""
+
+    unit = "row"
+
+    def __init__(self, file: File, names: Sequence[str], sheet: str | int | None) -> None:
+        with file.open() as stream:
+            self.content = stream.read(limits.WORKBOOK_BYTES + 1)
+        try:
+            _check_size(file, self.content)
+            with calamine.load_workbook(io.BytesIO(self.content)) as book:
+                found = _choose_sheet(file, book, names, sheet)
+                self._is_only_sheet = len(book.sheet_names) == 1
+        except calamine.PasswordError:
+            raise file.error("it is protected by a password. Save a copy without one.") from None
+        except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+            raise file.error(
+                f"it is damaged, or is not a workbook ({cause(error)}). Save it again as xlsx or "
+                "CSV. If it is an archive, unpack it first."
+            ) from error
+        self.sheet, self.header_row = found.name, found.top + 1
+        super().__init__(file, found.header, names)
+        rows = _rows(found.cells)[self.header_row :]
+        filled = [at for at, row in enumerate(rows) if any(map(_is_filled, row))]
+        self._rows = [rows[at] for at in filled]
+        self._places = np.array(filled, np.int64) + self.header_row + 1
+
+    def batches(self) -> Iterator[Batch]:
+        columns = {name: as_column(self._cells(at)) for name, at in self.positions.items()}
+        width = range(len(self.header))
+        yield Batch(columns, self._places, lambda: as_frame([self._cells(at) for at in width]))
+        if self._rows:
+            last = list(zip(*self._rows[-1000:], strict=True))
+            self.refuse_summary(Batch({}, self._places, lambda: as_frame(last)))
+
+    def place(self, number: int, column: str | None = None) -> str:
+        sheet = "" if self._is_only_sheet else f" of sheet {quoted(self.sheet)}"
+        if column is None:
+            return f"row {number}{sheet}"
+        return f"cell {_letters(self.positions[column])}{number}{sheet}"
+
+    def decimal_mark(self, column: str) -> str | None:
+        # Among text, a cell's true 1.652 must not be taken for 1652.
+        cells = self._cells(self.positions[column])
+        return "." if any(type(cell) is float and cell % 1 for cell in cells) else None
+
+    def is_xlsx(self) -> bool:
+        """Whether this is the one kind of workbook that can be written too."""
+        if not self.content.startswith(b"PK"):
+            return False
+        with zipfile.ZipFile(io.BytesIO(self.content)) as archive:
+            return "xl/workbook.xml" in archive.namelist()
+
+    def _cells(self, at: int) -> list[Any]:
+        cells = [row[at] for row in self._rows]
+        return [cell.value if type(cell) is calamine.CellError else cell for cell in cells]
+
+
+def _choose_sheet(file: File, book: Any, names: Sequence[str], asked: str | int | None) -> _Sheet:
+    tabs = [tab for tab in book.sheets_metadata if tab.typ == calamine.SheetTypeEnum.WorkSheet]
+    titles = [tab.name for tab in tabs]
+    chosen = [tab.name for tab in tabs if tab.visible == calamine.SheetVisibleEnum.Visible]
+    if asked is not None:
+        chosen = [title for title in titles if fold(title) == fold(str(asked))] or [
+            title for number, title in enumerate(titles, 1) if str(number) == str(asked)
+        ]
+    if not chosen:
+        raise file.error(f"there is no sheet {quoted(asked)}. The sheets are {listed(titles, 30)}.")
+    sheets = [_find_header(book, title, names) for title in chosen]
+    holding = [sheet.name for sheet in sheets if names and holds(sheet.header, names)]
+    if len(holding) > 1:
+        raise file.error(
+            f"the sheets {listed(holding)} each hold these columns. "
+            f"Choose one with {option('sheet', 'NAME')}."
+        )
+    best = max(sheets, key=lambda sheet: likeness(sheet.header, names))
+    if not best.header:
+        raise file.error("it is empty. Check that the export finished.")
+    return best
+
+
+def _find_header(book: Any, title: str, names: Sequence[str]) -> _Sheet:
+    cells = book.get_sheet_by_name(title, load_merged_cells=False)
+    rows = [list(map(as_text, row)) for row in _rows(cells, limits.HEADER_ROWS)] or [[]]
+    top = next((at for at, row in enumerate(rows) if names and holds(row, names)), None)
+    if top is None:
+        top = max(range(len(rows)), key=lambda at: likeness(rows[at], names))
+    return _Sheet(title, cells, top, rows[top])
+
+
+def _rows(cells: Any, most: int | None = None) -> list[list[Any]]:
+    return cells.to_python(False, most, preserve_errors=True, empty_as_none=True)
+
+
+def _is_filled(cell: Any) -> bool:
+    return cell is not None and (type(cell) is not str or bool(cell.strip()))
+
+
+def _check_size(file: File, content: bytes) -> None:
+    """Refuse a workbook by the sizes that it declares, before anything is unpacked."""
+    size = len(content)
+    if content.startswith(b"PK") and size <= limits.WORKBOOK_BYTES:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+            for name in archive.namelist():
+                if name.startswith("xl/worksheets/"):
+                    with archive.open(name) as member:
+                        _check_extent(file, member.read(4096).decode(errors="ignore"))
+    if size > limits.WORKBOOK_BYTES:
+        raise file.error(
+            f"unpacked, it is over the limit of {limits.WORKBOOK_BYTES >> 20:,} MB for a workbook. "
+            "Save the sheet as CSV."
+        )
+
+
+def _check_extent(file: File, start: str) -> None:
+    """A sheet is loaded as one rectangle, which a single far-off cell can make huge."""
+    if extent := re.search(r'dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"', start):
+        width = sum((ord(letter) - 64) * 26**at for at, letter in enumerate(extent[1][::-1]))
+        if width * int(extent[2]) > limits.SHEET_CELLS:
+            raise file.error(
+                f"a sheet reaches to cell {extent[1]}{extent[2]}, over the limit of "
+                f"{limits.SHEET_CELLS:,} cells. Delete the unused rows and columns, or use CSV."
+            )
+
+
+def _letters(position: int) -> str:
+    higher, last = divmod(position, 26)
+    return (_letters(higher - 1) if higher else "") + chr(ord("A") + last)
