@@ -88,7 +88,7 @@ def partial_auc_gradient(totals: Array, span: Range) -> Array:
     (fpr, tpr), (low, high) = roc_points(totals), span
     x0, x1, rise = fpr[:-1], fpr[1:], np.diff(tpr)
     width = np.where(x1 > x0, x1 - x0, 1)
-    # Tied rows spread evenly over their segment: the shares of it before, within and after the span.
+    # Tied rows spread evenly over their segment: its shares before, within and after the span.
     before = np.where(x1 > x0, np.clip((low - x0) / width, 0, 1), x0 < low)
     after = np.where(x1 > x0, np.clip((x1 - high) / width, 0, 1), x0 > high)
     within, middle = 1 - before - after, (1 + before - after) / 2

@@ -1,6 +1,7 @@
 """The count table: distinct scores in the order they are flagged, and each class's weight there."""
 
 from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ from rocwise._kernels.jit import Array, frozen
 from rocwise._kernels.sums import cumulate
 from rocwise._kernels.tally import dense_ranks, order_rows, tally, tally_ordered
 from rocwise._kernels.threads import run_all, threads_for
+
+BLOCK = 1 << 15
 
 
 def running_totals(totals: Array) -> Array:
@@ -82,6 +85,22 @@ class Counts:
         """(tp, fp, fn, tn) at some cuts."""
         tp, fp = self.tp[cuts], self.fp[cuts]
         return tp, fp, self.tp[-1] - tp, self.fp[-1] - fp
+
+    def rates(self, formulas: Sequence[Callable[..., Array]], cuts: slice = slice(None)) -> Array:
+        """Functions of (tp, fp, fn, tn) at a range of cuts, one row each.
+
+        They are taken in blocks, so that their temporaries stay in cache.
+        """
+        start, stop, _ = cuts.indices(len(self.tp))
+        values = np.empty((len(formulas), stop - start))
+
+        def fill(first: int) -> None:
+            counts = self.counts_at(slice(first, min(first + BLOCK, stop)))
+            for row, formula in zip(values, formulas, strict=True):
+                row[first - start : first - start + BLOCK] = formula(*counts)
+
+        run_all(fill, range(start, stop, BLOCK), threads_for(stop - start))
+        return values
 
     def thresholds(self) -> Array:
         """Every cut's threshold, with NaN, which no score reaches, for flagging nobody."""

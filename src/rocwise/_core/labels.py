@@ -147,7 +147,9 @@ def _code_numbers(array: Array) -> tuple[Labels, Array | None]:
             offsets = (numbers - lowest).astype(np.int64, copy=False)
             present = np.bincount(offsets) > 0
             levels = [lowest + offset for offset in np.flatnonzero(present).tolist()]
-            return Labels(offsets if present.all() else (present.cumsum() - 1)[offsets], levels), None
+            return Labels(
+                offsets if present.all() else (present.cumsum() - 1)[offsets], levels
+            ), None
     ordered = order_rows(rankable(numbers, descending=False)[0])
     codes, distinct = dense_ranks(ordered), np.empty(ordered.first_ranks[-1], numbers.dtype)
     distinct[codes] = numbers

@@ -136,7 +136,7 @@ def flags(scores: Array, threshold: Number | None, *, descending: bool) -> Array
 
 
 def rankable(scores: Array, *, descending: bool) -> tuple[Ranking, Array | None]:
-    """What the kernels rank for these scores; and the distinct scores, if that is only their ranks."""
+    """What the kernels rank; and the distinct scores, if the kernels see only their ranks."""
     if scores.dtype == np.float64 or (scores.dtype == np.int64 and _magnitude(scores) < 2**63 - 2):
         return ranking(scores, descending=descending), None
     distinct, ranks = np.unique(scores, return_inverse=True)

@@ -42,7 +42,9 @@ def _folded(level: Any) -> Any:
     return level.casefold() if isinstance(level, str) else level
 
 
-def classify_levels(levels: list[Any], positive: Any, argument: str) -> tuple[list[bool], Any] | None:
+def classify_levels(
+    levels: list[Any], positive: Any, argument: str
+) -> tuple[list[bool], Any] | None:
     """Whether each level is positive, and the positive label; None for more than two classes.
 
     One class alone is allowed, as in a batch or a confusion matrix.
@@ -69,11 +71,16 @@ def classify_levels(levels: list[Any], positive: Any, argument: str) -> tuple[li
     return matches, levels[matches.index(True)] if any(matches) else wanted
 
 
-def split_classes(labels: Labels, positive: Any, argument: str) -> tuple[Array, Any, Any]:
-    """Which rows are positive, and the positive and the negative label (None if it is absent)."""
+def split_classes(
+    labels: Labels, positive: Any, argument: str, expected: int = 0
+) -> tuple[Array, Any, Any]:
+    """Which rows are positive, and the positive and the negative label (None if it is absent).
+
+    The first `expected` levels are known from elsewhere, so an error never blames them.
+    """
     classified = classify_levels(labels.levels, positive, argument)
     if classified is None:
-        raise _too_many_labels(labels, argument)
+        raise _too_many_labels(labels, argument, expected)
     matches, positive = classified
     negative = labels.levels[matches.index(False)] if not all(matches) else None
     if matches == [False, True] and labels.codes.dtype == np.uint8:
@@ -83,9 +90,9 @@ def split_classes(labels: Labels, positive: Any, argument: str) -> tuple[Array, 
     return np.array(matches, np.bool_)[labels.codes], positive, negative
 
 
-def _too_many_labels(labels: Labels, argument: str) -> NotBinaryError:
+def _too_many_labels(labels: Labels, argument: str, expected: int) -> NotBinaryError:
     counts = labels.counts()
-    by_size = np.argsort(-counts, kind="stable")
+    by_size = np.lexsort((-counts, np.arange(len(counts)) >= expected))
     usual = [labels.levels[code] for code in by_size[:2]]
     row = int(np.isin(labels.codes, by_size[:2], invert=True).argmax())
     third = labels.levels[labels.codes[row]]

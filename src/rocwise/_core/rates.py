@@ -65,7 +65,9 @@ def reweighted(tp: Any, fp: Any, fn: Any, tn: Any, *, prevalence: float) -> tupl
 RATES: dict[str, Rate] = {}
 
 
-def rate(label: str, kind: Kind = "other", *aliases: str, **traits: Any) -> Callable[[Formula], Rate]:
+def rate(
+    label: str, kind: Kind = "other", *aliases: str, **traits: Any
+) -> Callable[[Formula], Rate]:
     """Register a formula under its function's name."""
 
     def register(formula: Formula) -> Rate:

@@ -93,5 +93,7 @@ def _half_wins(few: Array, many: Array) -> int:
         places = count_below(index, block)
         for i in range(len(block)):
             place = places[i]
-            total += np.int64(below[place]) + below[np.uint32(place + (index[0][place] == block[i]))]
+            total += (
+                np.int64(below[place]) + below[np.uint32(place + (index[0][place] == block[i]))]
+            )
     return total

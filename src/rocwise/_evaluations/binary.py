@@ -1,0 +1,216 @@
+"""The evaluation of one score against two classes."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from rocwise._core.intake import Intake
+from rocwise._core.numbers import as_threshold
+from rocwise._core.rates import find_rate
+from rocwise._core.sample import RowSample, Sample, binary_truth, is_descending
+from rocwise._core.text import rule_text
+from rocwise._evaluations.confusion import Confusion
+from rocwise._evaluations.curve import Curve, curve_of
+from rocwise._evaluations.display import Plotted, Summary, Table, estimate_row
+from rocwise._evaluations.notes import notes_on
+from rocwise._inference.areas import Auc, AveragePrecision, gini, partial_auc
+from rocwise._inference.estimate import Estimate
+from rocwise._inference.points import EqualErrorRate, Ks, RateAt
+
+if TYPE_CHECKING:
+    from rocwise._evaluations.groups import Groups
+
+COUNTS = ("tp", "fp", "fn", "tn")
+
+
+class Binary(Plotted):
+    """How well one score tells two classes apart. Make one with `rocwise.binary`."""
+
+    def __init__(self, sample: Sample, name: str | None = None) -> None:
+        self._sample = sample
+        self.name = name
+
+    @property
+    def positive(self) -> Any:
+        """The label of the positive class."""
+        return self._sample.classes.positive
+
+    @property
+    def negative(self) -> Any:
+        return self._sample.classes.negative
+
+    @property
+    def direction(self) -> str:
+        """Which scores point to the positive class: "higher" or "lower"."""
+        return "higher" if self._sample.descending else "lower"
+
+    @property
+    def n_positive(self) -> int:
+        """The number of positive rows: frequencies count, sampling weights do not."""
+        return int(self._sample.sizes[1])
+
+    @property
+    def n_negative(self) -> int:
+        return int(self._sample.sizes[0])
+
+    @property
+    def n_rows(self) -> int:
+        return self.n_positive + self.n_negative
+
+    @property
+    def dropped(self) -> int:
+        """How many rows `missing="drop"` left out."""
+        return self._sample.dropped
+
+    @property
+    def prevalence(self) -> Estimate:
+        """The positive share of the weight."""
+        return self.at(None).prevalence
+
+    @property
+    def notes(self) -> list[str]:
+        """Plain sentences on what deserves a second look."""
+        return notes_on(self._sample)
+
+    def auc(
+        self,
+        *,
+        fpr: tuple[float, float] | None = None,
+        tpr: tuple[float, float] | None = None,
+        standardized: bool = False,
+    ) -> Estimate:
+        """The area under the ROC curve: the chance that a positive outranks a negative.
+
+        With a range of `fpr` or `tpr` it is the partial area, raw unless `standardized` asks for
+        McClish's scale, on which chance is 0.5 and perfection 1.
+
+        >>> ev = binary([1, 0, 1, 0], [4, 3, 2, 1])
+        >>> ev.auc(), ev.auc(fpr=(0, 0.5))
+        (AUC = 0.750, partial AUC (FPR 0 to 0.5, raw) = 0.250)
+        """
+        if fpr is None and tpr is None:
+            return Estimate(Auc(self._sample))
+        return Estimate(partial_auc(self._sample, fpr, tpr, standardized=standardized))
+
+    def average_precision(self) -> Estimate:
+        """The mean precision at which the positives are found; never interpolated."""
+        return Estimate(AveragePrecision(self._sample))
+
+    def gini(self) -> Estimate:
+        """2 x AUC - 1."""
+        return Estimate(gini(self._sample))
+
+    def ks(self) -> Estimate:
+        """The Kolmogorov-Smirnov distance between the two classes' scores."""
+        return Estimate(Ks(self._sample))
+
+    def equal_error_rate(self) -> Estimate:
+        """The error rate where the ROC curve has FPR equal to FNR."""
+        return Estimate(EqualErrorRate(self._sample))
+
+    def sensitivity_at(self, specificity: float) -> Estimate:
+        """The highest sensitivity of any cut that has at least this specificity."""
+        return Estimate(RateAt(self._sample, specificity, mirror=False))
+
+    def specificity_at(self, sensitivity: float) -> Estimate:
+        """The highest specificity of any cut that has at least this sensitivity."""
+        return Estimate(RateAt(self._sample, sensitivity, mirror=True))
+
+    def at(self, threshold: Any) -> Confusion:
+        """The confusion matrix of `score >= threshold` (`<=` if the direction is "lower").
+
+        None is the rule that flags nobody.
+
+        >>> binary([1, 0, 1, 0], [4, 3, 2, 1]).at(2).precision
+        PPV = 0.667
+        """
+        threshold, sample = as_threshold(threshold), self._sample
+        rule = rule_text(threshold, descending=sample.descending, name=self.name or "score")
+        return Confusion._of(sample.split_at(threshold), sample.classes, rule)
+
+    def table(self, *rates: str, prevalence: float | None = None) -> Table:
+        """Every threshold with its four counts and these rates, from strict to lenient.
+
+        The first row flags nobody, and its threshold is NaN.
+
+        >>> binary([1, 0, 1], [0.9, 0.4, 0.4]).table("recall")
+          threshold  tp  fp  fn  tn  recall
+          nobody      0   0   2   1   0.000
+          0.9         1   0   1   1   0.500
+          0.4         2   1   0   0   1.000
+        """
+        counts = self._sample.counts
+        names = [name for name in rates or ("sensitivity", "specificity") if name not in COUNTS]
+        values = counts.rates([find_rate(name).at_prevalence(prevalence) for name in names])
+        return Table(
+            threshold=counts.thresholds(),
+            **dict(zip(COUNTS, counts.counts_at(slice(None)), strict=True)),
+            **dict(zip(names, values, strict=True)),
+        )
+
+    def curve(self, kind: str = "roc", **options: Any) -> Curve:
+        """A curve through every cut: "roc", "pr", "det", "gain" or "lift"."""
+        return curve_of(self._sample, kind, **options)
+
+    def by(self, groups: Any) -> "Groups":
+        """The evaluation within each group, given one group label a row."""
+        from rocwise._evaluations.groups import Groups
+
+        return Groups(self, groups)
+
+    def _composition(self) -> str:
+        return f"{self.n_rows:,} rows, {self.n_positive:,} of the positive class {self.positive!r}"
+
+    def _summary(self) -> Summary:
+        grid = [estimate_row(self.auc()), estimate_row(self.average_precision())]
+        title = f"{self._composition()}, flagged by {self.direction} {self.name or 'scores'}"
+        return Summary(title, grid, notes=self.notes)
+
+
+def binary(
+    y_true: Any,
+    y_score: Any,
+    positive: Any = None,
+    direction: str = "higher",
+    sample_weight: Any = None,
+    frequency: Any = None,
+    cluster: Any = None,
+    missing: str = "raise",
+) -> Binary:
+    """Evaluate a score against two classes.
+
+    `positive` is the label of the positive class. It is inferred for 0/1, booleans, yes/no and the
+    like. `direction` says whether "higher" or "lower" scores point to it, and is never guessed.
+    `sample_weight` holds sampling weights, `frequency` says how many rows each row stands for, and
+    `cluster` labels the rows that share a patient or customer. `missing` is "raise" or "drop".
+
+    >>> binary(["no", "no", "yes", "yes"], [0.1, 0.4, 0.35, 0.8]).auc()
+    AUC = 0.750
+    """
+    options = positive, direction, sample_weight, frequency, cluster, missing
+    (sample,) = row_samples(y_true, {"y_score": y_score}, *options)
+    name = getattr(y_score, "name", None)
+    return Binary(sample, name if isinstance(name, str) and name else None)
+
+
+def row_samples(
+    y_true: Any,
+    scores: Mapping[str, Any],
+    positive: Any,
+    direction: str | list[str],
+    sample_weight: Any,
+    frequency: Any,
+    cluster: Any,
+    missing: str,
+) -> list[RowSample]:
+    """Check several scores of the same rows. The keys of `scores` name them in errors."""
+    directions = direction if isinstance(direction, list) else [direction] * len(scores)
+    descending = [is_descending(each) for each in directions]
+    intake = Intake(missing)
+    labels = intake.labels("y_true", y_true)
+    columns = [intake.numbers(argument, column) for argument, column in scores.items()]
+    rows = intake.rows(sample_weight, frequency, cluster)
+    is_positive, classes = binary_truth(labels, rows, positive)
+    return [
+        RowSample(is_positive, rows.keep(column), rows, classes, way)
+        for column, way in zip(columns, descending, strict=True)
+    ]

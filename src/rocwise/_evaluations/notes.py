@@ -1,0 +1,77 @@
+"""Plain sentences on what deserves a second look. Ordinary data gets none."""
+
+import math
+
+from rocwise._core.areas import roc_points
+from rocwise._core.sample import Sample
+from rocwise._inference.areas import Auc
+
+FEW_ROWS = 10
+# Kuiper's statistic exceeds this many of its units in one sample of pure noise in a thousand.
+KUIPER_LIMIT = 2.3
+
+
+def dropped_notes(dropped: int) -> list[str]:
+    rows = (
+        "1 row with a missing value was"
+        if dropped == 1
+        else f"{dropped:,} rows with a missing value were"
+    )
+    return [f"{rows} dropped."] if dropped else []
+
+
+def notes_on(sample: Sample) -> list[str]:
+    auc = Auc(sample)
+    found = (
+        _reversed(sample, auc),
+        _classes_as_scores(sample),
+        _few(sample),
+        _not_monotone(sample, auc),
+    )
+    return dropped_notes(sample.dropped) + [note for note in found if note]
+
+
+def _reversed(sample: Sample, auc: Auc) -> str | None:
+    if auc.value > 0.25 and (auc.value > 0.47 or auc.limits(2.576).high >= 0.5):
+        return None
+    other = "lower" if sample.descending else "higher"
+    return (
+        f"The AUC is clearly under 0.5, so the score may be reversed. If {other} scores mean "
+        f"{sample.classes.positive!r}, set direction to '{other}'; else check the positive class."
+    )
+
+
+def _classes_as_scores(sample: Sample) -> str | None:
+    scores = sample.counts.scores
+    if len(scores) == 1:
+        return "Every score is the same, so the score tells nothing about the class."
+    if len(scores) > 2 or sorted(scores) not in ([0, 1], [-1, 1]):
+        return None
+    return (
+        "The scores take only two values and look like predicted classes, so the AUC is just "
+        "their balanced accuracy. Pass probabilities or raw scores if you have them."
+    )
+
+
+def _few(sample: Sample) -> str | None:
+    negatives, positives = sample.sizes
+    count, kind = (positives, "positive") if positives <= negatives else (negatives, "negative")
+    if count >= FEW_ROWS:
+        return None
+    rows = f"is only 1 {kind} row" if count == 1 else f"are only {count:.0f} {kind} rows"
+    return f"There {rows}. With so few, every result is uncertain: go by the intervals."
+
+
+def _not_monotone(sample: Sample, auc: Auc) -> str | None:
+    if abs(auc.value - 0.5) > 0.1:
+        return None
+    fpr, tpr = roc_points(sample.totals)
+    gaps = tpr - fpr
+    above, below = gaps.max(), -gaps.min()
+    noise = KUIPER_LIMIT * math.sqrt((1 / auc.class_sizes).sum())
+    if above + below < max(noise, 0.1) or min(above, below) < (above + below) / 5:
+        return None
+    return (
+        "The AUC is near 0.5, yet the score is informative: it is not monotone, and one class lies "
+        "at both of its ends. Try the distance from a middle value as the score."
+    )

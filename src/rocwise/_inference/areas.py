@@ -1,0 +1,104 @@
+"""The areas under curves, as statistics."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rocwise._core import areas
+from rocwise._core.cells import Cells
+from rocwise._core.errors import InputError, check_fraction
+from rocwise._core.sample import Sample
+from rocwise._inference.distributions import last_true
+from rocwise._inference.statistic import Rescaled, Statistic
+from rocwise._kernels.jit import Array
+
+
+def newcombe_limits(value: float, sizes: tuple[float, float], z: float) -> tuple[float, float]:
+    """Newcombe's (2006) score interval for an AUC, from the sizes of the two classes alone."""
+    others, pairs = (sizes[0] + sizes[1]) / 2 - 1, sizes[0] * sizes[1]
+
+    def plausible(auc: float) -> bool:
+        inflation = 1 + others * ((1 - auc) / (2 - auc) + auc / (1 + auc))
+        return (value - auc) ** 2 <= z**2 * auc * (1 - auc) * inflation / pairs
+
+    return last_true(plausible, value, 0), last_true(plausible, value, 1)
+
+
+def pool_runs(cells: Cells, *classes: int) -> Cells:
+    """Join neighbouring scores at which only one of these classes occurs."""
+    joined = np.zeros(cells.totals.shape[1], np.bool_)
+    for alone in classes:
+        pure = cells.totals[1 - alone] == 0
+        joined[1:] |= pure[1:] & pure[:-1]
+    return cells.pooled(np.flatnonzero(~joined))
+
+
+class RocStatistic(Statistic):
+    """A function of the ROC curve alone."""
+
+    def resampled_cells(self) -> Cells:
+        return pool_runs(self.cells, 0, 1)
+
+
+class Auc(RocStatistic):
+    variance_method = "delong"
+    score_method = "newcombe"
+
+    def __init__(self, sample: Sample, value: float | None = None) -> None:
+        value = sample.auc() if value is None else value
+        super().__init__("AUC", sample, areas.auc, areas.auc_gradient, stratified=True, value=value)
+
+    def score_limits(self, share: float, z: float) -> tuple[float, float]:
+        negatives, positives = self.class_sizes.tolist()
+        return newcombe_limits(share, (negatives, positives), z)
+
+
+class AveragePrecision(Statistic):
+    def __init__(self, sample: Sample) -> None:
+        functions = areas.average_precision, areas.average_precision_gradient
+        super().__init__("average precision", sample, *functions, stratified=False)
+
+    def resampled_cells(self) -> Cells:
+        return pool_runs(self.cells, 0)
+
+
+def gini(sample: Sample) -> Statistic:
+    return Rescaled("Gini", Auc(sample), 2, -1)
+
+
+def _checked_span(argument: str, span: Any) -> areas.Range:
+    if np.shape(span) != (2,):
+        raise InputError(f"{argument} is {span!r}. Pass its two ends, as in {argument}=(0, 0.2).")
+    low, high = (check_fraction(f"An end of {argument}", end, closed=True) for end in span)
+    if low >= high:
+        raise InputError(f"{argument} is {span!r}. Pass the lower end first, then a higher one.")
+    return low, high
+
+
+def partial_auc(sample: Sample, fpr: Any, tpr: Any, *, standardized: bool) -> Statistic:
+    """The area under the curve over a range of FPR, or to its right over a range of TPR."""
+    if fpr is not None and tpr is not None:
+        raise InputError("Both fpr and tpr are given. A partial AUC takes a range of one of them.")
+    low, high = _checked_span("fpr", fpr) if tpr is None else _checked_span("tpr", tpr)
+    span = (low, high) if tpr is None else (1 - high, 1 - low)
+
+    def turned(totals: Array) -> Array:
+        return totals if tpr is None else areas.mirrored(totals)
+
+    name = f"partial AUC ({'FPR' if tpr is None else 'TPR'} {low:g} to {high:g}, {{}})"
+    raw = PartialAuc(
+        name.format("raw"),
+        sample,
+        lambda totals: areas.partial_auc(turned(totals), span),
+        lambda totals, _: turned(areas.partial_auc_gradient(turned(totals), span)),
+        stratified=True,
+        bounds=(0, span[1] - span[0]),
+    )
+    return Rescaled(name.format("standardized"), raw, *areas.mcclish(span)) if standardized else raw
+
+
+class PartialAuc(RocStatistic):
+    def score_limits(self, share: float, z: float) -> tuple[float, float]:
+        size = self.class_sizes.min() * math.sqrt(self.bounds[1])
+        return newcombe_limits(share, (size, size), z)

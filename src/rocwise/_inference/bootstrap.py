@@ -1,0 +1,164 @@
+"""The second engine: new weights for cells that were sorted once.
+
+Resample number b depends only on the seed, b and the rows. So statistics of the same rows can be
+resampled one after the other and still be paired, and threads change nothing.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Integral
+from statistics import NormalDist
+
+import numpy as np
+
+from rocwise._core.cells import Cells
+from rocwise._core.errors import InputError
+from rocwise._core.progress import progress
+from rocwise._kernels.draws import add_members, draw
+from rocwise._kernels.jit import Array
+from rocwise._kernels.threads import run_all, threads_for
+
+# Resamples come in batches of about this many cells, so memory does not grow with their number.
+BATCH_CELLS = 1 << 17
+# One binomial draw costs about as much as drawing this many observations one by one.
+BINOMIAL_COST = 32
+MOST_RESAMPLES = 10**7
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """What to draw. With `paired`, every statistic of the same rows sees the same resamples."""
+
+    n_resamples: int = 2000
+    seed: int | None = 0
+    stratified: bool = False
+    paired: bool = False
+
+    def __post_init__(self) -> None:
+        if (
+            not isinstance(self.n_resamples, Integral)
+            or not 2 <= self.n_resamples <= MOST_RESAMPLES
+        ):
+            raise InputError(
+                f"n_resamples is {self.n_resamples!r}. "
+                f"Pass a whole number from 2 to {MOST_RESAMPLES:,}, such as 2000."
+            )
+        if self.seed is None:
+            object.__setattr__(self, "seed", np.random.SeedSequence().entropy)
+        elif not isinstance(self.seed, Integral) or self.seed < 0:
+            raise InputError(f"seed is {self.seed!r}. Pass a whole number from 0, or None.")
+
+    def seeds(self) -> Array:
+        return np.random.SeedSequence(self.seed).generate_state(self.n_resamples, np.uint64)
+
+
+class Resampler:
+    """Draws units with replacement, and sums their members into cells.
+
+    A unit is a cluster, a row, or, where nothing tells its rows apart, a cell. It stands for
+    `frequency` observations, each of which is drawn on its own.
+    """
+
+    def __init__(self, cells: Cells, plan: Resampling) -> None:
+        self.plan, self.shape = plan, cells.totals.shape
+        rows, frequency, weights = cells.rows, None, None
+        if rows is not None and rows.cluster is not None:
+            self.cells, self.units, weights = cells.of_rows, rows.cluster, rows.weight
+            strata = np.zeros(rows.clusters, np.int64)
+        else:
+            if rows is not None and (plan.paired or cells.weighted):
+                strata = cells.strata if plan.stratified else np.zeros(rows.size, np.uint8)
+                order = strata.argsort(kind="stable")
+                self.cells, strata = cells.of_rows[order], strata[order]
+                frequency = None if rows.frequency is None else rows.frequency[order]
+                weights = None if rows.sample_weight is None else rows.sample_weight[order]
+            else:
+                self.cells = np.flatnonzero(cells.totals)
+                strata = self.cells // self.shape[1] * plan.stratified
+                frequency = totals = cells.totals.ravel()[self.cells]
+                if cells.weighted:  # As many equal rows as give the cell its sum of squares.
+                    frequency = np.rint(totals**2 / cells.squares.ravel()[self.cells]).clip(1)
+                    weights = totals / frequency
+            self.units = np.arange(len(self.cells))
+        self.direct = weights is None and not cells.clustered
+        self.cells, self.units = self.cells.astype(np.uint32), self.units.astype(np.uint32)
+        self.weights = np.ones(len(self.cells)) if weights is None else np.array(weights)
+        self.frequency = np.ones(len(strata)) if frequency is None else frequency
+        self.strata = np.concatenate(([0], np.flatnonzero(np.diff(strata)) + 1, [len(strata)]))
+        self.one_by_one = self.frequency.sum() <= BINOMIAL_COST * (len(strata) + 256)
+        if self.one_by_one:
+            copies = self.frequency.astype(np.int64)
+            self._unit_pool = np.repeat(np.arange(len(strata), dtype=np.uint32), copies)
+            self._cell_pool = self.cells[self._unit_pool] if self.direct else self._unit_pool
+            self._pool_strata = np.concatenate(([0], copies.cumsum()))[self.strata]
+
+    def unit_counts(self, seeds: Array) -> Array:
+        """How often each unit is drawn, shaped (resamples, units)."""
+        counts = np.zeros((len(seeds), len(self.frequency)))
+        if self.one_by_one:
+            draw(seeds, self._unit_pool, self._pool_strata, counts)
+            return counts
+        for seed, drawn in zip(seeds, counts, strict=True):
+            generator = np.random.default_rng(seed)
+            for start, stop in zip(self.strata[:-1], self.strata[1:], strict=True):
+                shares = self.frequency[start:stop]
+                drawn[start:stop] = generator.multinomial(int(shares.sum()), shares / shares.sum())
+        return counts
+
+    def summed(self, unit_counts: Array) -> Array:
+        """Cell totals when each unit counts so often, shaped (resamples, classes, columns)."""
+        totals = np.zeros((len(unit_counts), self.shape[0] * self.shape[1]))
+        add_members(unit_counts, self.units, self.cells, self.weights, totals)
+        return totals.reshape(-1, *self.shape)
+
+    def left_out(self, unit_counts: Array) -> Array:
+        """How many of each unit's observations the draws missed; on average, if it has several."""
+        if self.frequency.max() == 1:
+            return (unit_counts == 0).astype(np.float64)
+        return self.frequency * (1 - 1 / self.frequency) ** unit_counts
+
+    def totals(self, seeds: Array) -> Array:
+        """`summed(unit_counts(seeds))`, in one pass where units are plain rows."""
+        if not (self.direct and self.one_by_one):
+            return self.summed(self.unit_counts(seeds))
+        totals = np.zeros((len(seeds), self.shape[0] * self.shape[1]))
+        draw(seeds, self._cell_pool, self._pool_strata, totals)
+        return totals.reshape(-1, *self.shape)
+
+    def run(self, work: Callable[[Array], Array]) -> Array:
+        """Call `work` on batches of seeds, and join its results along their first axis."""
+        seeds, size = self.plan.seeds(), max(self.shape[0] * self.shape[1], len(self.cells))
+        step = max(1, min(BATCH_CELLS // size, 256))
+        batches = [seeds[start : start + step] for start in range(0, len(seeds), step)]
+        with progress("Resampling", len(seeds)) as advance:
+
+            def run_batch(batch: Array) -> Array:
+                with np.errstate(divide="ignore", invalid="ignore"):
+                    result = work(batch)
+                advance(len(batch))
+                return result
+
+            return np.concatenate(run_all(run_batch, batches, threads_for(size * len(seeds) // 8)))
+
+
+def replicate(cells: Cells, measure: Callable[[Array], Array], plan: Resampling) -> Array:
+    """A vectorised function of the cells' totals, on every resample."""
+    resampler = Resampler(cells, plan)
+    return resampler.run(lambda seeds: measure(resampler.totals(seeds)))
+
+
+def quantiles(replicates: Array, *shares: float) -> list[float]:
+    """Observed quantiles of the resamples in which the statistic is defined."""
+    defined = replicates[~np.isnan(replicates)]
+    if not len(defined):
+        return [np.nan] * len(shares)
+    return np.quantile(defined, shares, method="inverted_cdf").tolist()
+
+
+def bca_shares(replicates: Array, value: float, acceleration: float, z: float) -> list[float]:
+    """Efron's (1987) bias-corrected and accelerated quantiles."""
+    normal, count = NormalDist(), max(int(np.count_nonzero(~np.isnan(replicates))), 1)
+    below = (np.count_nonzero(replicates < value) + np.count_nonzero(replicates <= value)) / 2
+    bias = normal.inv_cdf(min(max(float(below), 0.5), count - 0.5) / count)
+    ends = (bias - z, bias + z)
+    return [normal.cdf(bias + end / max(1 - acceleration * end, 1e-9)) for end in ends]

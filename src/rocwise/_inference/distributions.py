@@ -1,0 +1,31 @@
+"""Normal and t quantiles, and a root finder. SciPy is loaded only for t."""
+
+import math
+from collections.abc import Callable
+from statistics import NormalDist
+
+
+def critical_value(level: float, freedom: float = math.inf) -> float:
+    """How many standard errors a two-sided interval of this level reaches."""
+    if freedom == math.inf:
+        return -NormalDist().inv_cdf((1 - level) / 2)
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(freedom, (1 - level) / 2))
+
+
+def upper_tail(statistic: float, freedom: float = math.inf) -> float:
+    """The probability of a larger value."""
+    if freedom == math.inf:
+        return math.erfc(statistic / math.sqrt(2)) / 2
+    from scipy.special import stdtr
+
+    return float(stdtr(freedom, -statistic))
+
+
+def last_true(holds: Callable[[float], bool], inside: float, outside: float) -> float:
+    """Bisect for the point between `inside` and `outside` where a condition stops holding."""
+    for _ in range(55):
+        middle = (inside + outside) / 2
+        inside, outside = (middle, outside) if holds(middle) else (inside, middle)
+    return inside

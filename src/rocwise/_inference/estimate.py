@@ -1,0 +1,151 @@
+"""A number that knows how uncertain it is."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rocwise._core.errors import InputError, check_choice, check_fraction
+from rocwise._core.text import number_text
+from rocwise._inference.bootstrap import Resampling, bca_shares, quantiles
+from rocwise._inference.distributions import critical_value
+from rocwise._inference.statistic import Limits, Statistic
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A confidence interval that names its level and method. It unpacks as `low, high`."""
+
+    low: float
+    high: float
+    level: float
+    method: str
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.low, self.high))
+
+    def __contains__(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
+    def __str__(self) -> str:
+        ends = f"{number_text(self.low)} to {number_text(self.high)}"
+        return f"{100 * self.level:g}% CI {ends} ({self.method})"
+
+    __repr__ = __str__
+
+
+class Estimate(float):
+    """A float that also has `.ci()`, and that `rocwise.compare` can test.
+
+    It keeps its data alive; `float(estimate)` lets go. A pickled Estimate carries no rows, and
+    keeps only its default 95% interval.
+    """
+
+    __slots__ = ("_kept", "_statistic", "name")
+    name: str
+    _statistic: Statistic | None
+    _kept: Interval | None
+
+    def __new__(cls, statistic: Statistic) -> "Estimate":
+        estimate = super().__new__(cls, statistic.value)
+        estimate.name, estimate._statistic, estimate._kept = statistic.name, statistic, None
+        return estimate
+
+    def ci(
+        self,
+        level: float = 0.95,
+        method: str | None = None,
+        n_resamples: int = 2000,
+        seed: int | None = 0,
+    ) -> Interval:
+        """A two-sided confidence interval.
+
+        The default method suits the statistic and holds its level on small samples. Others are
+        "delong" (as pROC) or "delta", the bootstraps "percentile" and "bca", and, for proportions,
+        "wilson" and "clopper-pearson".
+
+        >>> import rocwise as rw
+        >>> rw.binary([0, 0, 0, 1, 1, 1], [1, 2, 3, 4, 5, 6]).auc().ci()
+        95% CI 0.501 to 1.000 (newcombe)
+        """
+        level = check_fraction("level", level)
+        if self._kept and level == self._kept.level and method in (None, self._kept.method):
+            return self._kept
+        statistic = statistic_of(self)
+        if isinstance(method, str):
+            method = method.lower().replace("_", "-")
+        named = statistic.methods()
+        check_choice("method", method, (None, *named, "percentile", "bca"))
+        if math.isnan(self):
+            limits = Limits(math.nan, math.nan, "undefined")
+        elif method is None:
+            limits = statistic.limits(critical_value(level, statistic.degrees_of_freedom))
+        elif method in named:
+            limits = named[method](level)
+        else:
+            plan = Resampling(n_resamples, seed, statistic.stratified)
+            limits = _bootstrap_limits(statistic, level, method, plan)
+        return Interval(float(limits.low), float(limits.high), level, limits.method)
+
+    @property
+    def standard_error(self) -> float:
+        """From influence values (DeLong's for the AUC), or else from 2,000 resamples."""
+        statistic = statistic_of(self)
+        if math.isnan(self) or statistic.smooth:
+            return math.nan if math.isnan(self) else math.sqrt(statistic.variance)
+        return spread(statistic.replicates(Resampling(stratified=statistic.stratified)))
+
+    def __str__(self) -> str:
+        return number_text(float(self))
+
+    def __repr__(self) -> str:
+        return f"{self.name} = {self}"
+
+    def __format__(self, spec: str) -> str:
+        return format(float(self), spec) if spec else str(self)
+
+    def __copy__(self) -> "Estimate":
+        return self
+
+    def __deepcopy__(self, memo: Any) -> "Estimate":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return detached, (float(self), self.name, self.ci())
+
+
+def detached(value: float, name: str, interval: Interval) -> Estimate:
+    """An Estimate without data, whose one interval was worked out elsewhere."""
+    estimate = float.__new__(Estimate, value)
+    estimate.name, estimate._statistic, estimate._kept = name, None, interval
+    return estimate
+
+
+def statistic_of(estimate: Estimate) -> Statistic:
+    if estimate._statistic is None:
+        raise InputError(
+            f"This {estimate.name} no longer has its data (as after pickling), and keeps only "
+            f"one interval: {estimate._kept}. For more, compute it again from the evaluation."
+        )
+    return estimate._statistic
+
+
+def spread(replicates: Any) -> float:
+    """The standard deviation of the resamples in which a statistic is finite."""
+    finite = replicates[abs(replicates) < math.inf]
+    return float(finite.std(ddof=1)) if len(finite) > 1 else math.nan
+
+
+def _bootstrap_limits(statistic: Statistic, level: float, method: str, plan: Resampling) -> Limits:
+    replicates = statistic.replicates(plan)
+    shares = [(1 - level) / 2, (1 + level) / 2]
+    if method == "bca":
+        if statistic.smooth:
+            skewness = statistic.skewness()
+        else:
+            finite, deviation = replicates[abs(replicates) < math.inf], spread(replicates)
+            skewness = (((finite - finite.mean()) / deviation) ** 3).mean() if deviation > 0 else 0
+        shares = bca_shares(replicates, statistic.value, skewness / 6, critical_value(level))
+    floor, ceiling = statistic.bounds
+    low, high = (min(max(end, floor), ceiling) for end in quantiles(replicates, *shares))
+    return Limits(low, high, method)

@@ -1,0 +1,108 @@
+"""The first engine: variances from influence values, in linear time.
+
+A row's influence is the change in a statistic per unit of weight added to that row. Weights,
+frequencies, clusters, and paired and joint tests all follow from how those values are summed.
+"""
+
+import math
+
+import numpy as np
+
+from rocwise._core.cells import Cells
+from rocwise._kernels.jit import Array
+
+
+def _bessel(sizes: Array | float) -> Array:
+    """n / (n - 1), and NaN where a single observation shows no spread."""
+    sizes = np.asarray(sizes, np.float64)
+    return sizes / np.where(sizes == 1, np.nan, sizes - 1)
+
+
+def _products(left: Array, right: Array) -> Array:
+    # Not a matrix product: BLAS would start threads of its own, and sum in an order of theirs.
+    return np.einsum("in,jn->ij", left, right)
+
+
+def cell_covariance(cells: Cells, gradients: Array, *, stratified: bool) -> Array:
+    """The covariance of statistics, given their gradients shaped (statistics, classes, columns)."""
+    if cells.clustered:
+        influences = gradients.reshape(len(gradients), -1)[:, cells.of_rows]
+        return row_covariance(cells, influences, stratified=stratified)
+    by_class = np.einsum("ick,jck,ck->ijc", gradients, gradients, cells.squares)
+    return (by_class * _bessel(cells.sizes if stratified else cells.sizes.sum())).sum(axis=-1)
+
+
+def row_covariance(cells: Cells, influences: Array, *, stratified: bool) -> Array:
+    """The covariance of statistics, given their influences shaped (statistics, rows).
+
+    For the AUC this is DeLong's (1988) estimate, and with clusters Obuchowski's (1997).
+    """
+    rows = cells.need_rows("A paired or clustered variance")
+    if rows.cluster is not None:
+        terms = influences if rows.weight is None else influences * rows.weight
+        return _cluster_covariance(terms, rows.cluster, cells.strata if stratified else None)
+    factors = _bessel(cells.sizes)[cells.strata] if stratified else _bessel(cells.sizes.sum())
+    for weight in (rows.weight, rows.sample_weight):
+        if weight is not None:
+            factors = factors * weight
+    return _products(influences * factors, influences)
+
+
+def _sums(codes: Array, terms: Array) -> Array:
+    return np.array([np.bincount(codes, row) for row in terms])
+
+
+def _cluster_covariance(terms: Array, cluster: Array, strata: Array | None) -> Array:
+    sums = _sums(cluster, terms)
+    overall = _bessel(sums.shape[1])
+    covariance = overall * _products(sums, sums)
+    if strata is None:
+        return covariance
+    # Each class has its own correction, by the number of clusters in which it occurs.
+    classes = int(strata.max()) + 1
+    parts = cluster.astype(np.int64) * classes + strata
+    if sums.shape[1] * classes <= 4 * len(parts):
+        present = np.flatnonzero(np.bincount(parts))
+        part_sums = _sums(parts, terms)[:, present]
+    else:
+        present, parts = np.unique(parts, return_inverse=True)
+        part_sums = _sums(parts, terms)
+    class_of_part = present % classes
+    extra = _bessel(np.bincount(class_of_part))[class_of_part] - overall
+    return covariance + _products(part_sums * extra, part_sums)
+
+
+def degrees_of_freedom(cells: Cells) -> float:
+    """A variance from few clusters is itself uncertain, which a t quantile allows for."""
+    return max(cells.rows.clusters - 1, 1) if cells.rows and cells.clustered else math.inf
+
+
+def kish_size(cells: Cells, among: Array) -> float:
+    """How many equal, independent rows those in some cells are worth, if a cluster acts as one."""
+    total = cells.totals[among].sum()
+    if not total:
+        return 0.0
+    if cells.rows is None or cells.rows.cluster is None:
+        return float(total * (total / cells.squares[among].sum()))
+    chosen = among.ravel()[cells.of_rows]
+    weights = chosen if cells.rows.weight is None else chosen * cells.rows.weight
+    return float(total * (total / (np.bincount(cells.rows.cluster, weights) ** 2).sum()))
+
+
+def kish_class_sizes(cells: Cells) -> Array:
+    """`kish_size` of each class."""
+    if not cells.weighted and not cells.clustered:
+        return cells.sizes
+    if not cells.clustered:
+        totals, squares = cells.totals.sum(axis=1), cells.squares.sum(axis=1)
+        return totals * np.divide(totals, squares, out=np.zeros(len(totals)), where=totals > 0)
+    rows = cells.need_rows("Clustering")
+    assert rows.cluster is not None
+    sizes = np.zeros(len(cells.totals))
+    for stratum in np.flatnonzero(cells.sizes):
+        chosen = cells.strata == stratum
+        sums = np.bincount(
+            rows.cluster[chosen], None if rows.weight is None else rows.weight[chosen]
+        )
+        sizes[stratum] = sums.sum() ** 2 / (sums**2).sum()
+    return sizes

@@ -1,0 +1,208 @@
+"""What a statistic must say about itself for both engines to serve it."""
+
+import math
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from rocwise._core.cells import Cells
+from rocwise._core.errors import InputError
+from rocwise._core.lazy import lazy
+from rocwise._inference.bootstrap import Resampling, replicate
+from rocwise._inference.distributions import critical_value
+from rocwise._inference.influence import cell_covariance, degrees_of_freedom, kish_class_sizes
+from rocwise._inference.score import wilson
+from rocwise._kernels.jit import Array
+
+# With fewer expected misrankings than this in the smallest class, a variance is not to be trusted.
+FEW_ERRORS = 10
+# A standard error this small, relative to the value, is rounding.
+ROUNDING = 1e-13
+
+
+class Limits(NamedTuple):
+    low: float
+    high: float
+    method: str
+
+
+class Statistic:
+    """A function of cell totals.
+
+    `measure` takes totals shaped (..., classes, columns). `gradient` takes one matrix and the
+    value, and is None for a statistic that is not smooth. `stratified` says that class sizes do
+    not matter. That is enough for every interval and test; subclasses can improve on the defaults.
+    """
+
+    variance_method = "delta"
+    score_method = "wilson"
+    # Whether tests should combine the default intervals, which may be far from symmetric.
+    compared_by_limits = False
+
+    def __init__(
+        self,
+        name: str,
+        cells: Cells,
+        measure: Callable[[Array], Array],
+        gradient: Callable[[Array, float], Array] | None = None,
+        *,
+        stratified: bool,
+        bounds: tuple[float, float] = (0, 1),
+        better: Literal["higher", "lower"] | None = "higher",
+        value: float | None = None,
+    ) -> None:
+        self.name, self.cells, self.measure, self.gradient = name, cells, measure, gradient
+        self.stratified, self.bounds, self.better = stratified, bounds, better
+        self.value = float(measure(cells.totals) if value is None else value)
+        self.smooth = gradient is not None
+
+    def influence(self) -> Array:
+        """Each row's influence on the value."""
+        of_rows = self.cells.of_rows  # First, since ranking the rows yields the totals for free.
+        return self._slopes().ravel()[of_rows]
+
+    def _slopes(self) -> Array:
+        if self.gradient is None:
+            raise InputError(f"{self.name} has no variance formula. Use a bootstrap method.")
+        return self.gradient(self.cells.totals, self.value)
+
+    @lazy
+    def variance(self) -> float:
+        """NaN if a class has a single observation."""
+        covariance = cell_covariance(self.cells, self._slopes()[None], stratified=self.stratified)
+        return float(covariance[0, 0])
+
+    def skewness(self) -> float:
+        """Of the value's sampling distribution, to first order."""
+        rows = self.cells.rows
+        if rows is not None and (self.cells.weighted or rows.cluster is not None):
+            terms, copies = self.influence(), rows.frequency
+            if rows.cluster is None:
+                terms = terms * rows.sample_weight
+            else:
+                weighted = terms if rows.weight is None else terms * rows.weight
+                terms, copies = np.bincount(rows.cluster, weighted), None
+        else:
+            totals, squares = self.cells.totals, self.cells.squares
+            weights = np.divide(squares, totals, out=np.ones(totals.shape), where=totals > 0)
+            terms, copies = self._slopes() * weights, totals / weights
+        second, third = (np.sum(terms**k * (1 if copies is None else copies)) for k in (2, 3))
+        return float(third / second**1.5) if second > 0 else 0.0
+
+    def replicates(self, plan: Resampling) -> Array:
+        """The value on each resample."""
+        return replicate(self.resampled_cells(), self.measure, plan)
+
+    def resampled_cells(self) -> Cells:
+        """The fewest cells that still give every resample its value."""
+        return self.cells
+
+    def same_as(self, other: "Statistic") -> bool:
+        """Whether two statistics of paired rows would agree under any weights."""
+        return self.value == other.value and np.array_equal(self.cells.of_rows, other.cells.of_rows)
+
+    @property
+    def degrees_of_freedom(self) -> float:
+        return degrees_of_freedom(self.cells)
+
+    @lazy
+    def class_sizes(self) -> Array:
+        """What each class that is present is worth in independent rows."""
+        sizes = kish_class_sizes(self.cells)
+        return sizes[sizes > 0]
+
+    def has_spread(self) -> bool:
+        """Whether the variance is defined and more than rounding."""
+        return self.variance > (ROUNDING * self.value) ** 2
+
+    def limits(self, z: float) -> Limits:
+        """The default interval, reaching z standard errors.
+
+        The delta method on a scale without ends, widened to a score interval when the sample shows
+        too few errors to estimate a variance from.
+        """
+        floor, ceiling = self.bounds
+        if ceiling == math.inf:
+            return self._unbounded_limits(z)
+        width = ceiling - floor
+        share = min(max((self.value - floor) / width, 0), 1)
+        if 0 < share < 1 and self.has_spread():
+            reach = z * math.sqrt(self.variance) / (width * share * (1 - share))
+            shrink = math.exp(-min(reach, 700))
+            low = share * shrink / (share * shrink + 1 - share)
+            high = share / (share + (1 - share) * shrink)
+            method = f"{self.variance_method}-logit"
+            if self.class_sizes.min() * min(share, 1 - share) < FEW_ERRORS:
+                score_low, score_high = self.score_limits(share, z)
+                low, high = min(low, score_low), max(high, score_high)
+                method += f"+{self.score_method}"
+        else:
+            (low, high), method = self.score_limits(share, z), self.score_method
+        return Limits(floor + width * low, floor + width * high, method)
+
+    def score_limits(self, share: float, z: float) -> tuple[float, float]:
+        """Limits on a scale of 0 to 1 that need no variance from the sample."""
+        low, high = wilson(share, self.class_sizes.min(), np.array([-z, z])).tolist()
+        return low, high
+
+    def _unbounded_limits(self, z: float) -> Limits:
+        floor, method = self.bounds[0], self.variance_method
+        if floor == -math.inf or not floor < self.value < math.inf:
+            return (
+                self.wald_limits(z) if math.isfinite(self.value) else Limits(*self.bounds, method)
+            )
+        excess = self.value - floor
+        factor = math.exp(min(z * math.sqrt(self.variance) / excess, 700))
+        return Limits(floor + excess / factor, floor + excess * factor, f"{method}-log")
+
+    def wald_limits(self, z: float) -> Limits:
+        """The value plus and minus z standard errors, cut off at the bounds."""
+        if math.isnan(self.variance):
+            units = "clusters" if self.cells.clustered else "rows"
+            raise InputError(
+                f"A {self.variance_method} interval needs at least two {units} of each class. "
+                "Leave out `method` for an interval that needs no variance."
+            )
+        reach, (floor, ceiling) = z * math.sqrt(self.variance), self.bounds
+        low, high = max(self.value - reach, floor), min(self.value + reach, ceiling)
+        return Limits(low, high, self.variance_method)
+
+    def methods(self) -> dict[str, Callable[[float], Limits]]:
+        """The intervals beside the default and the bootstraps, as functions of the level."""
+        if not self.smooth:
+            return {}
+        return dict.fromkeys(
+            ("delong", "delta"), lambda level: self.wald_limits(critical_value(level))
+        )
+
+
+class Rescaled(Statistic):
+    """`scale * statistic + offset` for a positive scale, such as Gini from the AUC."""
+
+    def __init__(self, name: str, inner: Statistic, scale: float, offset: float) -> None:
+        self.inner, self.scale, self.offset = inner, scale, offset
+        floor, ceiling = inner.bounds
+        super().__init__(
+            name,
+            inner.cells,
+            lambda totals: scale * inner.measure(totals) + offset,
+            stratified=inner.stratified,
+            bounds=(self._moved(floor), self._moved(ceiling)),
+            better=inner.better,
+            value=self._moved(inner.value),
+        )
+        self.smooth, self.variance_method = inner.smooth, inner.variance_method
+
+    def _moved(self, value: float) -> float:
+        return round(self.scale * value + self.offset, 15)  # So that a perfect score stays 1.
+
+    def _slopes(self) -> Array:
+        return self.scale * self.inner._slopes()
+
+    def resampled_cells(self) -> Cells:
+        return self.inner.resampled_cells()
+
+    def limits(self, z: float) -> Limits:
+        low, high, method = self.inner.limits(z)
+        return Limits(self._moved(low), self._moved(high), method)
