@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from rocwise._core.errors import InputError
 from rocwise._files.delimited import Block, Delimited
-from rocwise._files.messages import quoted
+from rocwise._files.messages import cause, quoted
 from rocwise._files.reader import Batch
 from rocwise._files.records import JsonLines, JsonRecords
 from rocwise._files.text import BOM, Text
@@ -98,20 +98,24 @@ def extend_workbook(reader: Workbook, name: str, flags: NDArray[Any], stream: IO
     """Keep every sheet and its formats. Formulas become their values, which readers need."""
     import openpyxl
 
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # on unknown extensions
-        book = openpyxl.load_workbook(io.BytesIO(reader.content), data_only=True)
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # unknown extensions
+            book = openpyxl.load_workbook(io.BytesIO(reader.content), data_only=True)
+        target = book[reader.sheet]
+    except Exception as error:  # openpyxl has no error type of its own for what it cannot load
+        problem = f"it can be read but not extended ({cause(error)}). Write CSV instead."
+        raise reader.file.error(problem) from error
     for sheet in book.worksheets:
-        for row in sheet.iter_rows():
-            for cell in row:
-                if cell.data_type == "n" and cell.value is not None:
-                    set_cell(cell, cell.value)
-    sheet = book[reader.sheet]
+        # iter_rows would create every empty cell up to the last formatted one.
+        for cell in sheet._cells.values():
+            if cell.data_type == "n" and cell.value is not None:
+                set_cell(cell, cell.value)
     # Past any merged title, whose cells cannot be written to.
-    column = max([len(reader.header), *(area.max_col for area in sheet.merged_cells.ranges)]) + 1
-    set_cell(sheet.cell(reader.header_row, column), name)
+    column = max([len(reader.header), *(area.max_col for area in target.merged_cells.ranges)]) + 1
+    set_cell(target.cell(reader.header_row, column), name)
     for batch, share in with_flags(reader.batches(), flags):
         for number, flag in zip(batch.places, share.tolist(), strict=True):
-            sheet.cell(int(number), column, _value(flag))
+            target.cell(int(number), column, _value(flag))
     book.save(stream)
 
 

@@ -38,12 +38,13 @@ def encode(cells: pl.Series) -> Coded:
         text = values.cast(pl.String).str.strip_suffix(".0").fill_null("")
         return Coded(text, codes.to_numpy())
     cells = cells.cast(pl.String).fill_null("")
-    for sample in (cells.head(1000), cells):  # the first rows usually show every class
-        distinct = sample.unique(maintain_order=True)
-        codes = cells.cast(pl.Enum(distinct), strict=False)
-        if not codes.has_nulls():
-            break
-    return Coded(distinct, codes.to_physical().to_numpy())
+    distinct = cells.head(1000).unique(maintain_order=True)
+    if len(distinct) <= 2:  # two comparisons are much faster than hashing
+        is_first = cells == distinct.first()
+        if (is_first | (cells == distinct.last())).all():
+            return Coded(distinct, (~is_first).to_numpy().view(np.uint8))
+    distinct = cells.unique(maintain_order=True)
+    return Coded(distinct, cells.cast(pl.Enum(distinct)).to_physical().to_numpy())
 
 
 def may_need_all_rows(part: Coded) -> bool:

@@ -82,8 +82,10 @@ class Numbers:
         if self._mark is None and cells.str.contains_any([".", ","]).any():
             self._find_mark(cells, places)
         plain = cells
-        if self._mark == ",":
-            plain = cells.str.replace_many({".": ",", ",": "."})
+        if self._mark == "," and cells.str.contains(".", literal=True).any():
+            plain = cells.str.replace_many({".": ",", ",": "."})  # spoils the cells with points
+        elif self._mark == ",":
+            plain = cells.str.replace(",", ".", literal=True)
         numbers = plain.cast(pl.Float64, strict=False)
         percent = None
         if numbers.null_count() > cells.null_count():
@@ -130,7 +132,7 @@ class Numbers:
                 places,
                 doubtful.arg_true()[0],
                 "which could have a decimal mark or a thousands separator, and no other value "
-                f"tells. Name the decimal mark with {option('decimal', '.')} or --decimal ,",
+                f"tells. Name the decimal mark, a point or a comma, as in {option('decimal', '.')}.",
             )
         if either.any():
             self._settle(".", cells, places, either.arg_true()[0])

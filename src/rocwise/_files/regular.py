@@ -1,7 +1,8 @@
 """A vectorised check that a block of delimited text is safe to hand to Polars.
 
 Polars pads short rows, overlooks long ones when it reads only some columns, and joins two rows at
-a stray quote. None of that can happen in a block that passes here.
+a stray quote. None of that can happen in a block that passes here. For speed, the places of each
+special character are held as bits, 64 to a word.
 """
 
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-_LINE_FEED, _RETURN, _QUOTE = b'\n\r"'
+Bits = NDArray[np.uint64]
 
 
 class Rows(NamedTuple):
@@ -22,41 +23,58 @@ class Rows(NamedTuple):
 def regular_rows(block: bytes, separator: str, fields: int) -> Rows | None:
     """Find the rows, if each is blank or has `fields` fields and all quotes are in their place."""
     data = np.frombuffer(block, np.uint8)
-    has_quotes = b'"' in block
-    is_mark = (data == ord(separator)) | (data == _LINE_FEED)
-    if has_quotes:
-        is_mark |= data == _QUOTE
-    marks = np.flatnonzero(is_mark)
-    kinds = data.take(marks)
-    is_end = kinds == _LINE_FEED
-    if b"\r" in block:
-        paired = np.count_nonzero(data.take(marks[is_end] - 1) == _RETURN)
-        if paired != np.count_nonzero(data == _RETURN):
+    separators = _pack(data == ord(separator))
+    is_feed = data == ord("\n")
+    ends, feeds = np.flatnonzero(is_feed), _pack(is_feed)
+    last_lines = np.arange(1, len(ends) + 1)
+    returns = _pack(data == ord("\r")) if b"\r" in block else np.zeros_like(feeds)
+    if (_following(returns) & ~feeds).any():
+        return None
+    if b'"' in block:
+        quotes = _pack(data == ord('"'))
+        inside, edges = _running_parity(quotes), separators | feeds | returns | quotes
+        may_open = _following(edges)
+        may_open[0] |= 1
+        if (quotes & inside & ~may_open).any() or (_following(quotes & ~inside) & ~edges).any():
             return None
-    line_feeds = marks[is_end] if has_quotes else None
-    if has_quotes:
-        is_quote = kinds == _QUOTE
-        if not _quotes_enclose_fields(data, marks.compress(is_quote), separator):
-            return None
-        outside = ~(np.logical_xor.accumulate(is_quote) | is_quote)
-        marks, is_end = marks.compress(outside), is_end.compress(outside)
-    ends = np.flatnonzero(is_end)
+        separators &= ~inside
+        if (feeds & inside).any():
+            is_end = _count_before(quotes, ends) % 2 == 0
+            ends, last_lines = ends[is_end], last_lines[is_end]
     if not len(ends):
         return None
-    offsets = marks.take(ends)
-    odd = np.flatnonzero(np.diff(ends, prepend=-1) != fields)
+    odd = np.flatnonzero(np.diff(_count_before(separators, ends), prepend=0) != fields - 1)
     if len(odd):
-        lengths = np.diff(offsets, prepend=-1)[odd]
-        if np.any(lengths != 1 + (data[offsets[odd] - 1] == _RETURN)):
+        blank_lengths = 1 + (data[ends[odd] - 1] == ord("\r"))
+        if (np.diff(ends, prepend=-1)[odd] != blank_lengths).any():
             return None
-    if line_feeds is None or len(line_feeds) == len(offsets):
-        return Rows(int(offsets[-1]) + 1, np.arange(1, len(offsets) + 1))
-    return Rows(int(offsets[-1]) + 1, np.searchsorted(line_feeds, offsets) + 1)
+    return Rows(int(ends[-1]) + 1, last_lines)
 
 
-def _quotes_enclose_fields(data: NDArray[Any], quotes: NDArray[Any], separator: str) -> bool:
-    is_edge = np.zeros(256, bool)
-    is_edge[[ord(separator), _LINE_FEED, _RETURN, _QUOTE]] = True
-    # A block ends with a line end, so index -1 is an edge and no quote is last.
-    before, after = data.take(quotes[::2] - 1), data.take(quotes[1::2] + 1)
-    return bool(is_edge.take(before).all() and is_edge.take(after).all())
+def _pack(mask: NDArray[np.bool]) -> Bits:
+    words = np.zeros(len(mask) // 64 + 1, "<u8")
+    packed = np.packbits(mask, bitorder="little")
+    words.view(np.uint8)[: len(packed)] = packed
+    return words
+
+
+def _following(bits: Bits) -> Bits:
+    """Each bit moved one place on."""
+    moved = bits << 1
+    moved[1:] |= bits[:-1] >> 63
+    return moved
+
+
+def _running_parity(bits: Bits) -> Bits:
+    """Set from each odd-numbered bit up to, but not including, the next one."""
+    parity = bits.copy()
+    for shift in (1, 2, 4, 8, 16, 32):
+        parity ^= parity << shift
+    parity[1:] ^= -np.bitwise_xor.accumulate(parity[:-1] >> 63)
+    return parity
+
+
+def _count_before(bits: Bits, places: NDArray[Any]) -> NDArray[Any]:
+    words = places >> 6
+    later = bits.take(words) >> (places & 63).view(np.uint64)
+    return np.cumsum(np.bitwise_count(bits), dtype=np.int64).take(words) - np.bitwise_count(later)

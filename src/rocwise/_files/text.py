@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
+from contextlib import suppress
 
 from rocwise._core.errors import InputError
 from rocwise._files import limits
@@ -10,10 +11,10 @@ from rocwise._files.sources import File
 
 BLOCK_BYTES = 4 << 20
 BOM = codecs.BOM_UTF8
-# What spreadsheets and databases write. Rarer code pages would only win by chance on short files.
+# What spreadsheets and databases write. A few labels tell little, so ties go to the earlier one.
 _ENCODINGS = [
-    *("utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251"),
-    *("cp932", "gb18030", "cp949", "cp950"),
+    *("utf_32", "utf_16", "cp1252", "cp1250", "cp1251"),
+    *("cp932", "gb18030", "cp949", "cp950", "utf_16_le", "utf_16_be"),
 ]
 
 
@@ -64,16 +65,18 @@ class Text:
 
     def _detect(self, chunk: bytes) -> str:
         if not _is_wide(chunk):
-            if chunk.decode(errors="ignore").encode() == chunk:
+            with suppress(UnicodeError):
+                # A chunk may end inside a character, but a file may not.
+                codecs.getincrementaldecoder("utf-8")().decode(chunk, len(chunk) < BLOCK_BYTES)
                 return "utf-8"
             # Rows of digits say nothing about the encoding.
             chunk = b"\n".join([line for line in chunk.splitlines() if not line.isascii()][:1000])
         from charset_normalizer import from_bytes
 
-        match = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=1.0).best()
-        if match is None:
+        matches = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=1.0)
+        if not matches:
             raise self._not_text("it is not text in a common encoding, nor Parquet or a workbook")
-        return match.encoding
+        return min(matches, key=lambda fit: (fit.chaos, _ENCODINGS.index(fit.encoding))).encoding
 
     def _not_text(self, problem: str) -> InputError:
         remedy = f"Save it as UTF-8 CSV, or name its encoding, as in {option('encoding', 'cp1252')}"

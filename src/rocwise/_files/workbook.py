@@ -18,6 +18,9 @@ from rocwise._files.messages import cause, option, quoted
 from rocwise._files.reader import Batch, Reader
 from rocwise._files.sources import File
 
+_DECLARED_CORNER = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]*><(?!/)')
+
 
 class _Sheet(NamedTuple):
     name: str
@@ -125,31 +128,44 @@ def _is_filled(cell: Any) -> bool:
 
 
 def _check_size(file: File, content: bytes) -> None:
-    """Refuse a workbook by the sizes that it declares, before anything is unpacked."""
-    size = len(content)
-    if content.startswith(b"PK") and size <= limits.WORKBOOK_BYTES:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-            for name in archive.namelist():
-                if name.startswith("xl/worksheets/"):
-                    with archive.open(name) as member:
-                        _check_extent(file, member.read(4096).decode(errors="ignore"))
-    if size > limits.WORKBOOK_BYTES:
+    """Refuse a workbook that would not fit in memory, before it is loaded."""
+    too_large = file.error(
+        f"unpacked, it is over the limit of {limits.WORKBOOK_BYTES >> 20:,} MB for a workbook. "
+        "Save the sheet as CSV."
+    )
+    if len(content) > limits.WORKBOOK_BYTES:
+        raise too_large
+    if not content.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
+            raise too_large
+        for name in archive.namelist():
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                _check_extent(file, archive, name)
+
+
+def _check_extent(file: File, archive: zipfile.ZipFile, name: str) -> None:
+    """A sheet is loaded as one rectangle, which a single far-off cell can make huge."""
+    with archive.open(name) as member:
+        declared = _DECLARED_CORNER.search(member.read(4096))
+    if declared and _column_number(declared[1]) * int(declared[2]) <= limits.SHEET_CELLS:
+        return
+    # The declared extent takes in cells that are only formatted, and those cost nothing.
+    columns, height = {b"A"}, 1
+    for cell in _FILLED_CELL.finditer(archive.read(name)):
+        columns.add(cell[1])
+        height = max(height, int(cell[2]))
+    width = max(map(_column_number, columns))
+    if width * height > limits.SHEET_CELLS:
         raise file.error(
-            f"unpacked, it is over the limit of {limits.WORKBOOK_BYTES >> 20:,} MB for a workbook. "
-            "Save the sheet as CSV."
+            f"a sheet reaches to cell {_letters(width - 1)}{height}, over the limit of "
+            f"{limits.SHEET_CELLS:,} cells. Delete the far-off cells, or save the sheet as CSV."
         )
 
 
-def _check_extent(file: File, start: str) -> None:
-    """A sheet is loaded as one rectangle, which a single far-off cell can make huge."""
-    if extent := re.search(r'dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"', start):
-        width = sum((ord(letter) - 64) * 26**at for at, letter in enumerate(extent[1][::-1]))
-        if width * int(extent[2]) > limits.SHEET_CELLS:
-            raise file.error(
-                f"a sheet reaches to cell {extent[1]}{extent[2]}, over the limit of "
-                f"{limits.SHEET_CELLS:,} cells. Delete the unused rows and columns, or use CSV."
-            )
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**at for at, letter in enumerate(letters[::-1]))
 
 
 def _letters(position: int) -> str:
