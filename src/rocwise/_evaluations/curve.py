@@ -1,15 +1,42 @@
 """Curves through every cut of a count table."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
+from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from rocwise._core import rates
-from rocwise._core.errors import check_choice
+from rocwise._core.errors import InputError, check_choice, check_fraction
 from rocwise._core.rates import Rate
 from rocwise._core.sample import Sample
-from rocwise._evaluations.display import Plotted, Summary, Table
+from rocwise._evaluations.display import Displayed, Plotted, Summary, Table
+from rocwise._inference.areas import Auc, AveragePrecision
+from rocwise._inference.bands import GRID_STEPS, band_limits, grid
+from rocwise._inference.estimate import Estimate
+from rocwise._kernels.hull import upper_hull
 from rocwise._kernels.jit import Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Band(Displayed):
+    """The lowest and highest plausible height of a curve at each `x`."""
+
+    x: Array
+    low: Array
+    high: Array
+    level: float
+    method: str
+
+    def table(self) -> Table:
+        """The limits as columns."""
+        return Table(x=self.x, low=self.low, high=self.high)
+
+    def _summary(self) -> Summary:
+        return Summary(f"{100 * self.level:g}% band at {len(self.x):,} points ({self.method})")
 
 
 @dataclass(eq=False, repr=False)
@@ -24,16 +51,116 @@ class Curve(Plotted):
     y: Array
     thresholds: Array | None = None
     _sample: Sample | None = field(default=None, kw_only=True)
+    # The rates on the axes, for a curve that runs through every cut of its sample.
+    _axes: tuple[Rate, Rate] | None = field(default=None, kw_only=True)
+    _area: Callable[[], float] | None = field(default=None, kw_only=True)
 
     def table(self) -> Table:
         """The points as columns."""
         cuts = {} if self.thresholds is None else {"threshold": self.thresholds}
         return Table({**cuts, "x": self.x, "y": self.y})
 
+    def auc(self) -> float:
+        """The area under the curve.
+
+        It is an Estimate for a ROC curve, smoothed or not, and for a precision-recall curve, where
+        it is the average precision. Otherwise it is the plain area of straight segments.
+        """
+        return self._area() if self._area else float(np.trapezoid(self.y, self.x))
+
+    def band(self, level: float = 0.95, simultaneous: bool = False, *, x: Any = None) -> Band:
+        """Limits for the curve's height: at each `x` alone or, if `simultaneous`, at all at once.
+
+        >>> import rocwise as rw
+        >>> curve = rw.binary([0] * 20 + [1] * 20, range(40)).curve()
+        >>> curve.band(x=[0.1, 0.5]).low.round(3)
+        array([0.   , 0.839])
+        """
+        sample, axes = self._source("A band")
+        level = check_fraction("level", level)
+        if x is None:
+            x = grid(GRID_STEPS, 1 / sample.sizes.max())
+            x = x if len(self.x) == len(sample.counts.tp) else x[1:]  # Precision has no start.
+        else:
+            x = np.array([check_fraction("Each x", each, closed=True) for each in np.ravel(x)])
+        low, high = band_limits(sample, axes, x, level, simultaneous=simultaneous)
+        return Band(x, low, high, level, f"{'simultaneous' if simultaneous else 'pointwise'} score")
+
+    def hull(self) -> "Curve":
+        """The curve through the corners of the ROC convex hull: the cuts that some costs favour.
+
+        >>> import rocwise as rw
+        >>> hull = rw.binary([1, 0, 1, 0], [4, 3, 2, 1]).curve().hull()
+        >>> hull.thresholds, hull.auc()
+        (array([nan,  4.,  2.,  1.]), 0.875)
+        """
+        sample, _ = self._source("A convex hull")
+        counts = sample.counts
+        corners = upper_hull(counts.fp, counts.tp) - (len(counts.tp) - len(self.x))
+        corners = corners[corners >= 0]
+        assert self.thresholds is not None
+        x, y, thresholds = self.x[corners], self.y[corners], self.thresholds[corners]
+        area = partial(_step_area, x, y) if self.kind == "pr" else None
+        return self._derived("convex hull", x, y, thresholds, area)
+
+    def smooth(self, method: str = "binormal", *, adjust: float = 1) -> "Curve":
+        """A smooth ROC or DET curve: "binormal", or "kernel" with its bandwidth times `adjust`.
+
+        >>> import rocwise as rw
+        >>> rw.binary([0, 0, 1, 0, 1, 0, 1, 1], range(8)).curve().smooth().auc()
+        binormal AUC = 0.727
+        """
+        from rocwise._inference.smoothing import BinormalAuc, KernelAuc
+
+        check_choice("method", method, ("binormal", "kernel"))
+        if not isinstance(adjust, Real) or not 0 < adjust < math.inf:
+            raise InputError(f"adjust is {adjust!r}. Pass a number above zero, such as 1.5.")
+        sample, _ = self._source("Smoothing")
+        if self.kind not in ("roc", "det"):
+            raise InputError(f'Only "roc" and "det" curves can be smoothed, not {self.kind!r}.')
+        fit = BinormalAuc(sample) if method == "binormal" else KernelAuc(sample, float(adjust))
+        if self.kind == "det":
+            return self._derived(method, fit.fpr, 1 - fit.tpr)
+        return self._derived(method, fit.fpr, fit.tpr, area=partial(Estimate, fit))
+
+    def _source(self, purpose: str) -> tuple[Sample, tuple[Rate, Rate]]:
+        if self._sample is None or self._axes is None:
+            raise InputError(
+                f'{purpose} needs a "roc", "det", "pr", "gain" or "lift" curve as it comes from '
+                f"ev.curve() of two classes, but this is: {self.title}."
+            )
+        return self._sample, self._axes
+
+    def _derived(
+        self,
+        how: str,
+        x: Array,
+        y: Array,
+        thresholds: Array | None = None,
+        area: Callable[[], float] | None = None,
+    ) -> "Curve":
+        title = f"{self.title} ({how})"
+        return replace(self, title=title, x=x, y=y, thresholds=thresholds, _axes=None, _area=area)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled curve carries its points and its area, but no rows."""
+        area = self._area and partial(float, float(self._area()))
+        return vars(self) | {"_sample": None, "_axes": None, "_area": area}
+
     def _summary(self) -> Summary:
         return Summary(
             f"{self.title}: {self.y_label} against {self.x_label}, {len(self.x):,} points"
         )
+
+
+def _step_area(x: Array, y: Array) -> float:
+    return float((np.diff(x, prepend=0) * y).sum())
+
+
+def _area_of(kind: str, sample: Sample, x: Array, y: Array, prevalence: float | None) -> float:
+    if kind == "roc":
+        return Estimate(Auc(sample))
+    return Estimate(AveragePrecision(sample)) if prevalence is None else _step_area(x, y)
 
 
 CURVES: dict[str, Callable[..., Curve]] = {}
@@ -49,8 +176,13 @@ def _register_rates(
 ) -> None:
     def build(sample: Sample, prevalence: float | None = None) -> Curve:
         counts, cuts = sample.counts, slice(first_cut, None)
-        xs, ys = counts.rates([axis.at_prevalence(prevalence) for axis, _ in (x, y)], cuts)
-        return Curve(kind, title, x[1], y[1], xs, ys, counts.thresholds()[cuts], _sample=sample)
+        axes = x[0].at_prevalence(prevalence), y[0].at_prevalence(prevalence)
+        xs, ys = counts.rates(axes, cuts)
+        curve = Curve(kind, title, x[1], y[1], xs, ys, counts.thresholds()[cuts], _sample=sample)
+        curve._axes = axes
+        if kind in ("roc", "pr"):
+            curve._area = partial(_area_of, kind, sample, xs, ys, prevalence)
+        return curve
 
     CURVES[kind] = build
 

@@ -48,12 +48,12 @@ def effective_size(cells: Cells, hits: Array, among: Array) -> float:
 
 
 @cache
-def _directions(dimensions: int) -> Array:
-    """Unit vectors that cover a circle or a sphere, the axes among them."""
-    turn = np.linspace(0, 2 * np.pi, 96, endpoint=False)
+def unit_vectors(dimensions: int, *, coarse: bool = False) -> Array:
+    """Directions that cover a circle or a sphere, the axes among them."""
+    turn = np.linspace(0, 2 * np.pi, (48 if dimensions == 2 else 24) if coarse else 96, False)
     circle = np.array([np.cos(turn), np.sin(turn)])
     if dimensions == 3:
-        tilt = np.linspace(-np.pi / 2, np.pi / 2, 41)[:, None]
+        tilt = np.linspace(-np.pi / 2, np.pi / 2, 13 if coarse else 41)[:, None]
         circle = np.array([*(circle[:, None] * np.cos(tilt)), np.sin(tilt) + 0 * turn])
     return circle.reshape(dimensions, -1).round(15)
 
@@ -69,11 +69,12 @@ class ScoreRegion:
         # An absent class has size 0, so its proportion ranges over everything.
         self.shares = np.nan_to_num(shares, nan=0.5)
         self.sizes = np.array([effective_size(cells, *part) for part in parts])
-        self.directions = _directions(dimensions)
+        self.correlation_root = np.eye(dimensions)
         if cells.weighted or cells.clustered:
             slopes = np.nan_to_num(gradients[:dimensions])
             covariance = cell_covariance(cells, slopes, stratified=False)
-            self.directions = _root_of_correlation(covariance) @ self.directions
+            self.correlation_root = _root_of_correlation(covariance)
+        self.directions = np.einsum("ij,jd->id", self.correlation_root, unit_vectors(dimensions))
 
     def boundary(self, z: float) -> tuple[Array, Array, Array, Array]:
         """Confusion matrices of total weight 1, as (tp, fp, fn, tn), all round the region."""

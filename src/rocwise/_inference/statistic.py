@@ -27,6 +27,12 @@ class Limits(NamedTuple):
     method: str
 
 
+def logit_limits(share: float, reach: float) -> tuple[float, float]:
+    """`share` plus and minus `reach`, carried to the logit scale and back."""
+    shrink = math.exp(-min(reach / (share * (1 - share)), 700))
+    return share * shrink / (share * shrink + 1 - share), share / (share + (1 - share) * shrink)
+
+
 class Statistic:
     """A function of cell totals.
 
@@ -128,10 +134,7 @@ class Statistic:
         width = ceiling - floor
         share = min(max((self.value - floor) / width, 0), 1)
         if 0 < share < 1 and self.has_spread():
-            reach = z * math.sqrt(self.variance) / (width * share * (1 - share))
-            shrink = math.exp(-min(reach, 700))
-            low = share * shrink / (share * shrink + 1 - share)
-            high = share / (share + (1 - share) * shrink)
+            low, high = logit_limits(share, z * math.sqrt(self.variance) / width)
             method = f"{self.variance_method}-logit"
             if self.class_sizes.min() * min(share, 1 - share) < FEW_ERRORS:
                 score_low, score_high = self.score_limits(share, z)

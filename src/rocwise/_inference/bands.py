@@ -1,0 +1,120 @@
+"""Confidence bands for curves whose two axes are rates.
+
+The whole ROC curve is moved in every direction of the score region: FPR, sensitivity and, where it
+matters, prevalence. The band is what the moved curves cover. So it allows for the uncertainty of
+both axes without estimating a slope, and keeps its width where the sample shows no errors.
+"""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+
+from rocwise._core.counts import Counts
+from rocwise._core.rates import Rate
+from rocwise._core.sample import Sample
+from rocwise._inference.distributions import critical_value, last_true, upper_tail
+from rocwise._inference.influence import degrees_of_freedom
+from rocwise._inference.score import ScoreRegion, unit_vectors, wilson
+from rocwise._kernels.jit import Array
+
+GRID_STEPS = 200
+# Weights and clusters cost more precision in some parts of a curve than in others. Their effect is
+# measured where the mean of FPR and sensitivity has these values, and interpolated between.
+ANCHORS = np.array([0.05, 0.2, 0.5, 0.8, 0.95])
+
+
+def grid(steps: int, smallest: float) -> Array:
+    """Even steps from 0 to 1, and finer ones near both ends, down to `smallest`."""
+    decades = math.log10(1 / (steps * smallest))
+    tail = 10 ** -(np.arange(1, int(decades * steps / 40) + 1) * 40 / steps) / steps
+    return np.concatenate(([0], tail[::-1], np.arange(1, steps) / steps, 1 - tail, [1]))
+
+
+def _telling_cuts(counts: Counts) -> Array:
+    """Enough cuts to trace the curve far more finely than its band is wide."""
+    size = len(counts.tp)
+    if size <= 10 * GRID_STEPS:
+        return np.arange(size)
+    levels = grid(2 * GRID_STEPS, 1 / size)
+    cuts = np.concatenate([side.searchsorted(levels * side[-1]) for side in counts.flagged])
+    return np.unique(np.concatenate((cuts, cuts - 1, [size - 1])).clip(0))
+
+
+def _simultaneous_reach(z: float, size: float) -> float:
+    """How far a standardised Brownian bridge strays anywhere, as often as it does `z` at one point.
+
+    This is the approximation of Miller and Siegmund (1982), between the first and last of `size`.
+    """
+    span, risk = 2 * math.log(max(size / 2, 2)), 2 * upper_tail(z)
+
+    def exceeded(reach: float) -> bool:
+        return NormalDist().pdf(reach) * (4 / reach + span * (reach - 1 / reach)) > risk
+
+    return last_true(exceeded, max(z, 1), z + 10)
+
+
+def _far_limit(share: Array, size: Array, z: float, direction: Array) -> Array:
+    """A limit on the arcsine scale. Unlike Wilson's, it holds far into the tails of small counts."""
+    share = (share * size + direction.clip(0)) / (size + abs(direction))
+    angle = np.arcsin(np.sqrt(share.clip(0, 1))) + z * direction / (2 * np.sqrt(size + 1))
+    return np.sin(angle.clip(0, np.pi / 2)) ** 2
+
+
+def _design(sample: Sample, cuts: Array, path: Array, dimensions: int) -> tuple[Array, Array]:
+    """Effective sizes shaped (3, cuts), and directions shaped (dimensions, directions, cuts)."""
+    directions = unit_vectors(dimensions, coarse=True)
+    if not (sample.weighted or sample.clustered):
+        return np.array([*sample.sizes, sample.sizes.sum()])[:, None], directions[..., None]
+    places = np.unique(path.searchsorted(ANCHORS).clip(1, max(len(path) - 2, 1)))
+    thresholds = (sample.counts.threshold_of(int(cut)) for cut in cuts[places])
+    regions = [ScoreRegion(sample.split_at(threshold), dimensions) for threshold in thresholds]
+    blend = np.array([np.interp(path, path[places], row) for row in np.eye(len(places))])
+    sizes = np.einsum("as,ac->sc", [region.sizes for region in regions], blend)
+    turned = [region.correlation_root @ directions for region in regions]
+    return sizes, np.einsum("asd,ac->sdc", turned, blend)
+
+
+def band_limits(
+    sample: Sample, axes: tuple[Rate, Rate], x: Array, level: float, *, simultaneous: bool
+) -> tuple[Array, Array]:
+    """The lowest and highest plausible height at each x.
+
+    The rate on the x axis must rise along the curve, and be linear in FPR and sensitivity.
+    """
+    cuts = _telling_cuts(sample.counts)
+    totals = sample.counts.flagged[:, -1]
+    fpr, tpr = sample.counts.flagged[:, cuts] / totals[:, None]
+    dimensions = 3 if any(axis.depends_on_prevalence for axis in axes) else 2
+    sizes, directions = _design(sample, cuts, (fpr + tpr) / 2, dimensions)
+    z = critical_value(level, degrees_of_freedom(sample))
+    if simultaneous:
+        z *= _simultaneous_reach(critical_value(level), sizes[:2].min()) / critical_value(level)
+
+    def moved(share: Array, part: int) -> Array:
+        steps = np.concatenate((directions[part], np.zeros_like(directions[part, :1])))
+        if simultaneous:
+            return _far_limit(share, sizes[part], z, steps)
+        return wilson(share, sizes[part], z * steps)
+
+    def curves(share: Array, part: int) -> Array:
+        rising = np.maximum.accumulate(moved(share, part), axis=1)
+        return np.pad(rising, ((0, 0), (1, 1)), constant_values=(0, 1))
+
+    prevalence = np.full(1, totals[1] / totals.sum())
+    if dimensions == 3:
+        prevalence = np.median(moved(prevalence, 2), axis=1, keepdims=True)
+
+    def rate_at(rate: Rate, fpr: Array, tpr: Array) -> Array:
+        others = 1 - prevalence
+        return rate(tpr * prevalence, fpr * others, (1 - tpr) * prevalence, (1 - fpr) * others)
+
+    fprs, tprs = curves(fpr, 0), curves(tpr, 1)
+    xs = np.maximum.accumulate(np.nan_to_num(rate_at(axes[0], fprs, tprs)), axis=1)
+    both_sides = np.concatenate((x * (1 - 1e-12), x * (1 + 1e-12)))  # Of a vertical stretch.
+    found = (
+        np.array([np.interp(both_sides, *curve) for curve in zip(xs, shares, strict=True)])
+        for shares in (fprs, tprs)
+    )
+    heights = rate_at(axes[1], *found).reshape(-1, len(x))
+    return np.fmin.reduce(heights), np.fmax.reduce(heights)

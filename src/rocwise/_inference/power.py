@@ -1,0 +1,228 @@
+"""Planning a study: its size, its power, or the width of its interval.
+
+The scores are taken to be binormal with equal variances, after any monotone transformation. The
+power and the width are those of this library's default tests and intervals.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Integral, Real
+from statistics import NormalDist
+
+import numpy as np
+
+from rocwise._core.errors import InputError, check_choice, check_fraction
+from rocwise._core.text import number_text
+from rocwise._inference.areas import newcombe_limits
+from rocwise._inference.distributions import critical_value, last_true, upper_tail
+from rocwise._inference.statistic import FEW_ERRORS, logit_limits
+
+Sizes = tuple[float, float]  # Negatives, then positives.
+MOST_POSITIVES = 10**12
+_NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(32)
+
+
+@dataclass(frozen=True)
+class SampleSize:
+    """A study's size, with the `power` or the interval `width` that it gives."""
+
+    n_positive: int
+    n_negative: int
+    power: float | None
+    width: float | None
+    alpha: float
+    goal: str
+    method: str
+
+    @property
+    def n_rows(self) -> int:
+        return self.n_positive + self.n_negative
+
+    def __str__(self) -> str:
+        rows = f"{self.n_positive:,} positive and {self.n_negative:,} negative rows"
+        kind, value = ("width", self.width) if self.power is None else ("power", self.power)
+        return f"{rows} give {kind} {number_text(value or 0)} {self.goal} ({self.method})"
+
+    __repr__ = __str__
+
+
+def _joint_excess(first: float, second: float, correlation: float) -> float:
+    """The covariance of two events of these probabilities that cut correlated normal variables."""
+    h, k = NormalDist().inv_cdf(first), NormalDist().inv_cdf(second)
+    end = math.asin(correlation)
+    angles = end * (_NODES + 1) / 2
+    heights = np.exp((2 * h * k * np.sin(angles) - h * h - k * k) / (2 * np.cos(angles) ** 2))
+    return float((heights * _NODE_WEIGHTS).sum()) * end / (4 * math.pi)
+
+
+def _covariance(first: float, second: float, correlation: float, sizes: Sizes) -> float:
+    """Of two empirical AUCs, exactly: pairs of pairs share both their rows, one, or none."""
+    both, one = (_joint_excess(first, second, r) for r in (correlation, correlation / 2))
+    return (both + (sum(sizes) - 2) * one) / math.prod(sizes)
+
+
+def _expected_limits(auc: float, sizes: Sizes, z: float) -> tuple[float, float]:
+    """The default interval of a typical sample that shows this AUC."""
+    low, high = logit_limits(auc, z * math.sqrt(_covariance(auc, auc, 1, sizes)))
+    if min(sizes) * min(auc, 1 - auc) >= FEW_ERRORS:
+        return low, high
+    score_low, score_high = newcombe_limits(auc, sizes, z)
+    return min(low, score_low), max(high, score_high)
+
+
+def _power_of_one(auc: float, null: float, sizes: Sizes, z: float) -> float:
+    """The chance that the interval clears `null`, taking the sample's AUC as a beta variable."""
+    from scipy.special import betainc
+
+    if auc < null:
+        auc, null = 1 - auc, 1 - null
+    needed = last_true(lambda seen: _expected_limits(seen, sizes, z)[0] <= null, null, 1 - 1e-12)
+    precision = auc * (1 - auc) / _covariance(auc, auc, 1, sizes) - 1
+    return float(betainc((1 - auc) * precision, auc * precision, 1 - needed))
+
+
+def _power_of_two(aucs: Sizes, gap: float, correlation: float, sizes: Sizes, z: float) -> float:
+    variance = sum(_covariance(auc, auc, 1, sizes) for auc in aucs)
+    variance -= 2 * _covariance(*aucs, correlation, sizes)
+    return upper_tail(z - gap / math.sqrt(variance))
+
+
+def _power_by_obuchowski(auc: float, sizes: Sizes, z: float) -> float:
+    """Obuchowski, Lieber and Wians (2004), with their rounded constants."""
+
+    def error(area: float) -> float:
+        a = (1.414 * NormalDist().inv_cdf(area)) ** 2
+        return math.sqrt(0.0099 * math.exp(-a / 2) * ((5 * a + 8) / sizes[1] + (a + 8) / sizes[0]))
+
+    return upper_tail((z * error(0.5) - abs(auc - 0.5)) / error(auc))
+
+
+def _fewest(enough: Callable[[int], bool]) -> int:
+    too_few, size = 1, 2
+    while not enough(size):
+        too_few, size = size, 2 * size
+        if size > MOST_POSITIVES:
+            raise InputError("No study is large enough. Ask for a larger difference or width.")
+    while size - too_few > 1:
+        middle = (too_few + size) // 2
+        too_few, size = (too_few, middle) if enough(middle) else (middle, size)
+    return size
+
+
+def _negatives_per_positive(ratio: float | None, prevalence: float | None) -> float:
+    if prevalence is not None:
+        return 1 / check_fraction("prevalence", prevalence) - 1
+    if ratio is not None and not (isinstance(ratio, Real) and 0 < ratio < math.inf):
+        raise InputError(f"ratio is {ratio!r}. Pass the negatives per positive, such as 2.")
+    return ratio or 1
+
+
+def _at_most_one(**arguments: object) -> None:
+    given = [name for name, value in arguments.items() if value is not None]
+    if len(given) > 1:
+        raise InputError(f"{' and '.join(given)} are given together. Pass only one of them.")
+
+
+def _test_plan(
+    auc: float,
+    null: float | None,
+    versus: float | None,
+    correlation: float | None,
+    margin: float,
+    method: str,
+) -> tuple[Callable[[Sizes, float], float], str]:
+    """The power as a function of the sizes and the critical value, and what is tested."""
+    if not isinstance(margin, Real) or not 0 <= margin < 1:
+        raise InputError(f"margin is {margin!r}. Say how much worse auc may be, such as 0.02.")
+    if versus is None and (correlation is not None or margin):
+        raise InputError("correlation and margin belong to two AUCs. Pass the second as versus.")
+    other = check_fraction("null", 0.5 if null is None else null)
+    other = other if versus is None else check_fraction("versus", versus)
+    gap = auc - other + margin if margin else abs(auc - other)
+    if gap < 1e-12:
+        raise InputError(f"An AUC of {auc:g} leaves nothing to detect against {other - margin:g}.")
+    tested = f"AUC {auc:g} against {other:g}"
+    if method == "obuchowski":
+        if versus is not None or other != 0.5:
+            raise InputError('method="obuchowski" tests one AUC against 0.5. Leave out method.')
+        return lambda sizes, z: _power_by_obuchowski(auc, sizes, z), tested
+    if versus is None:
+        return lambda sizes, z: _power_of_one(auc, other, sizes, z), tested
+    if not isinstance(correlation, Real) or not -1 < correlation < 1:
+        raise InputError(
+            f"correlation is {correlation!r}. Say how the two scores correlate within a class: "
+            "above -1 and under 1, and 0 for independent samples."
+        )
+    tested += f" with correlation {correlation:g}" + (f" and margin {margin:g}" if margin else "")
+    return lambda sizes, z: _power_of_two((auc, other), gap, correlation, sizes, z), tested
+
+
+def sample_size(
+    auc: float,
+    *,
+    null: float | None = None,
+    versus: float | None = None,
+    correlation: float | None = None,
+    margin: float = 0,
+    power: float | None = None,
+    width: float | None = None,
+    n_positive: int | None = None,
+    n_negative: int | None = None,
+    ratio: float | None = None,
+    prevalence: float | None = None,
+    alpha: float = 0.05,
+    alternative: str = "two-sided",
+    method: str = "binormal",
+) -> SampleSize:
+    """The rows needed for a `power` (0.8 unless given) or a `width`, or the power of `n_positive`.
+
+    The expected `auc` is tested against `null` (0.5 unless given), or against `versus`: the AUC of
+    a second score of the same rows, whose `correlation` with the first within a class must be
+    given. A `margin` plans for the verdict "pass" of `rocwise.compare` at level 1 - `alpha`.
+    `width` is the whole width of the interval at that level. The classes are equally large unless
+    `ratio` (negatives per positive), `prevalence` or `n_negative` says otherwise. `alternative` is
+    "two-sided" or "one-sided". `method="obuchowski"` is the formula of pROC's power.roc.test.
+
+    >>> sample_size(0.75, power=0.9).n_positive
+    26
+    >>> sample_size(0.85, versus=0.8, correlation=0.6, n_positive=200).power
+    0.72...
+    >>> sample_size(0.8, width=0.1, prevalence=0.2).n_rows
+    455
+    """
+    auc, alpha = check_fraction("auc", auc), check_fraction("alpha", alpha)
+    check_choice("alternative", alternative, ("two-sided", "one-sided"))
+    check_choice("method", method, ("binormal", "obuchowski"))
+    _at_most_one(power=power, width=width, n_positive=n_positive)
+    _at_most_one(n_negative=n_negative, ratio=ratio, prevalence=prevalence)
+    _at_most_one(width=width, null=null, versus=versus)
+    for name, count in (("n_positive", n_positive), ("n_negative", n_negative)):
+        if count is not None and not (isinstance(count, Integral) and count >= 2):
+            raise InputError(f"{name} is {count!r}. Pass a whole number from 2.")
+    per_positive = _negatives_per_positive(ratio, prevalence)
+
+    def sizes(positives: int) -> tuple[int, int]:
+        return int(n_negative or max(math.ceil(round(positives * per_positive, 6)), 2)), positives
+
+    if width is not None:
+        if correlation is not None or margin or (alternative, method) != ("two-sided", "binormal"):
+            raise InputError(
+                "width plans a two-sided interval of one AUC. Drop the test's options."
+            )
+        wanted = check_fraction("width", width)
+
+        def width_at(positives: int) -> float:
+            low, high = _expected_limits(auc, sizes(positives), critical_value(1 - alpha))
+            return high - low
+
+        size = _fewest(lambda positives: width_at(positives) <= wanted)
+        goal = f"to the {100 * (1 - alpha):g}% interval of AUC {auc:g}"
+        return SampleSize(size, sizes(size)[0], None, width_at(size), alpha, goal, method)
+
+    power_at, tested = _test_plan(auc, null, versus, correlation, margin, method)
+    z = -NormalDist().inv_cdf(alpha / 2 if alternative == "two-sided" else alpha)
+    wanted = check_fraction("power", 0.8 if power is None else power)
+    size = int(n_positive or _fewest(lambda positives: power_at(sizes(positives), z) >= wanted))
+    goal = f"for {tested}, {alternative} at alpha {alpha:g}"
+    return SampleSize(size, sizes(size)[0], power_at(sizes(size), z), None, alpha, goal, method)
