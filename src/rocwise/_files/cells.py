@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-_DTYPES = {str: pl.String, bool: pl.Boolean, date: pl.Date, datetime: pl.Datetime}
+_DTYPES = {bool: pl.Boolean, date: pl.Date, datetime: pl.Datetime}
 _EXACT = 2**53
 
 
@@ -35,5 +35,7 @@ def as_text(cell: Any) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) <= _EXACT:
         return str(int(cell))
     if isinstance(cell, bool | list | dict):
-        return json.dumps(cell, ensure_ascii=False, default=str)
-    return "" if cell is None else str(cell)
+        cell = json.dumps(cell, ensure_ascii=False, default=str)
+    text = "" if cell is None else str(cell)
+    # JSON can hold half of an emoji, which UTF-8 cannot.
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()

@@ -7,6 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from rocwise._core.errors import InputError
+from rocwise._files.cells import as_text
 from rocwise._files.delimited import Delimited
 from rocwise._files.extending import NO_FLAG
 from rocwise._files.header import fold
@@ -23,7 +24,7 @@ def convert(
     for reader, names in zip(readers, _names(readers), strict=True):
         for batch in reader.batches():
             frames.append(batch.whole())
-            frames[-1].columns = names
+            frames[-1].columns = list(map(as_text, names))
     try:
         table = pl.concat(_aligned(frames), how="diagonal")
         if form in (".csv", ".tsv", ".txt"):

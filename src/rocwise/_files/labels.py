@@ -39,7 +39,7 @@ def encode(cells: pl.Series) -> Coded:
         return Coded(text, codes.to_numpy())
     cells = cells.cast(pl.String).fill_null("")
     distinct = cells.head(1000).unique(maintain_order=True)
-    if len(distinct) <= 2:  # two comparisons are much faster than hashing
+    if len(distinct) in (1, 2):  # two comparisons are much faster than hashing
         is_first = cells == distinct.first()
         if (is_first | (cells == distinct.last())).all():
             return Coded(distinct, (~is_first).to_numpy().view(np.uint8))
@@ -55,35 +55,39 @@ def may_need_all_rows(part: Coded) -> bool:
 def decode(parts: Sequence[Coded], role: str, known: pl.Series | None = None) -> Converted:
     """Join batches into one column. `known` has the column's cells that are not in `parts`.
 
-    Classes that are all numbers, or all true and false, give a NumPy array. Others, and
-    identifiers, give a Polars Enum.
+    Classes that are all numbers, or all true and false, give a NumPy array. Other classes give a
+    Polars Enum, and identifiers give Polars strings.
     """
     before = [] if known is None else [known]
-    spellings = pl.concat([*before, *(part.distinct for part in parts)])
-    keys = _keys(spellings)
+    spellings = pl.concat([*before, *(part.distinct for part in parts)]).str.strip_chars()
+    if (spellings.str.len_bytes() != spellings.str.len_chars()).any():  # slow, so not for ASCII
+        spellings = spellings.str.normalize("NFC")
+    keys = spellings.str.to_lowercase() if role == "identifier" else _keys(spellings)
     absent = _is_missing(keys, role)
-    spellings = spellings.str.strip_chars().str.normalize("NFC")
-    keys = (spellings if role == "identifier" else keys).set(absent, None)
-    names = None
-    lookup = None if role == "identifier" else _as_numbers(keys)
-    if lookup is None:
+    keys = keys.set(absent, None)
+
+    def by_row(lookup: pl.Series) -> NDArray[Any]:
+        return _expand(lookup.to_numpy()[sum(map(len, before)) :], parts)
+
+    values: Any
+    if role == "identifier":
+        values = spellings.gather(by_row(pl.int_range(len(keys), dtype=pl.UInt32, eager=True)))
+    elif (numbers := _as_numbers(keys)) is not None:
+        values = by_row(numbers.fill_null(strategy="zero"))
+    else:
         is_first = keys.is_first_distinct() & ~absent
-        names = pl.Enum(spellings.filter(is_first))
-        lookup = keys.cast(pl.Enum(keys.filter(is_first))).to_physical()
-    start = sum(map(len, before))
-    values: Any = _expand(lookup.fill_null(strategy="zero").to_numpy()[start:], parts)
-    gaps = absent.to_numpy()[start:]
-    if names is not None:
-        categories = names.categories.cast(names)
-        values = categories.gather(values) if len(categories) else categories.clear(len(values))
-    return Converted(values, _expand(gaps, parts) if gaps.any() else None)
+        codes = keys.cast(pl.Enum(keys.filter(is_first))).to_physical().fill_null(0)
+        names = spellings.filter(is_first)
+        values = names.cast(pl.Enum(names)).gather(by_row(codes))
+    gaps = by_row(absent) if absent.any() else None
+    return Converted(values, gaps if gaps is not None and gaps.any() else None)
 
 
 def match_label(column: Any, typed: str) -> Any:
     """The label in `column` that a user means by `typed`, or `typed` itself if it cannot be one."""
     key = _keys(pl.Series([typed]))
     if isinstance(column, pl.Series):
-        names = column.dtype.categories  # type: ignore[attr-defined]
+        names = column.unique().cast(pl.String)
         return next(iter(names.filter(_keys(names) == key[0])), typed)
     number = _as_numbers(key)
     if number is None:

@@ -132,7 +132,7 @@ class Numbers:
                 places,
                 doubtful.arg_true()[0],
                 "which could have a decimal mark or a thousands separator, and no other value "
-                f"tells. Name the decimal mark, a point or a comma, as in {option('decimal', '.')}.",
+                f"tells. Name the decimal mark, point or comma, as in {option('decimal', '.')}.",
             )
         if either.any():
             self._settle(".", cells, places, either.arg_true()[0])

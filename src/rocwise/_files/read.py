@@ -50,7 +50,8 @@ def read(
     from rocwise._files.table import read_table  # imports Polars
 
     if not isinstance(columns, Mapping):
-        columns = dict.fromkeys([columns] if isinstance(columns, str) else columns, "auto")
+        is_one = isinstance(columns, str) or not isinstance(columns, Iterable)
+        columns = dict.fromkeys([columns] if is_one else columns, "auto")  # type: ignore[list-item]
     table = read_table(
         source, columns, sheet=sheet, missing=missing, decimal=decimal, encoding=encoding
     )
@@ -62,6 +63,8 @@ def read(
 def _as_array(values: Any) -> NDArray[Any]:
     if isinstance(values, np.ndarray):
         return values.astype(np.int64) if values.dtype == np.int8 else values
+    if not hasattr(values.dtype, "categories"):
+        return values.to_numpy()
     names = values.dtype.categories
     # NumPy's strings give every row the room of the longest, and drop a closing NUL.
     is_compact = names.str.len_chars().max() <= 32 and not names.str.ends_with("\0").any()

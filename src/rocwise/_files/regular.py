@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Bits = NDArray[np.uint64]
+Bits = NDArray[Any]  # of uint64
 
 
 class Rows(NamedTuple):

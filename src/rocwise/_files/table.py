@@ -38,7 +38,7 @@ class Piece(NamedTuple):
 class Table:
     """Columns by the names asked for, and the way back from a row to its place in the file.
 
-    Numbers, and classes that are numbers or booleans, are NumPy arrays. Text is a Polars Enum.
+    Numbers, and classes that are numbers or booleans, are NumPy arrays. Text is a Polars Series.
     """
 
     columns: dict[str, Any]
@@ -59,7 +59,7 @@ class Table:
     def explain(self, error: RowError, column: str) -> InputError:
         """Reword an error about a row of `column` so that it names the file and the place."""
         reader, number = self._find_kept(error.row)
-        problem = f"column {quoted(column)} has {error.problem}. {error.remedy}"
+        problem = f"column {quoted(column)} has {error.problem.rstrip(',')}. {error.remedy}"
         return reader.error(problem, number, column)
 
     def match_label(self, column: str, typed: str) -> Any:
