@@ -1,0 +1,221 @@
+"""ROC AUC and average precision, for binary, multiclass and multilabel truth."""
+
+import math
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocwise._core.errors import InputError, RowError, listed
+from rocwise._core.labels import Labels
+from rocwise._core.one_vs_one import one_vs_rest_aucs, pairwise_aucs
+from rocwise._kernels.jit import Array
+from rocwise.metrics._measures import PrecisionArea, RocArea, of_matrix, of_vector, rescaled
+from rocwise.metrics._numbers import (
+    Weights,
+    check_rows,
+    finite_matrix,
+    finite_vector,
+    mean,
+    read_array,
+    read_weights,
+)
+from rocwise.metrics._options import AVERAGES, Label, check_option, check_pos_label, read_label_list
+from rocwise.metrics._problems import InputTypeError, UnsupportedError, warn_undefined
+from rocwise.metrics._targets import (
+    Indicators,
+    check_is_label,
+    has_label,
+    order_by_name,
+    read_target,
+    row_count,
+)
+
+
+class Scores(NamedTuple):
+    """A finite vector or matrix, and the names of a data frame's columns."""
+
+    values: Array
+    names: list[Any] | None
+
+
+def roc_auc_score(
+    y_true: Any,
+    y_score: Any,
+    *,
+    average: str | None = "macro",
+    sample_weight: Any = None,
+    max_fpr: float | None = None,
+    multi_class: str = "raise",
+    labels: Any = None,
+) -> Any:
+    """The area under the ROC curve: a float, or an array of one a class if `average` is None.
+
+    Of two labels, the greater is positive. `max_fpr` asks for the standardized partial area.
+
+    More classes need `multi_class="ovr"` or `"ovo"`, and rows of probabilities with a column for
+    each of `labels`, by default the sorted labels of `y_true`. An indicator matrix needs scores of
+    its own shape. Data frame columns that are named after the classes are matched by name.
+
+    >>> roc_auc_score(["no", "no", "yes", "yes"], [0.2, 0.6, 0.5, 0.9])
+    0.75
+    >>> scores = [[0.6, 0.3, 0.1], [0.2, 0.3, 0.5], [0.1, 0.2, 0.7]]
+    >>> roc_auc_score([0, 1, 2], scores, multi_class="ovr", average=None)
+    array([1.  , 0.75, 1.  ])
+    """
+    check_option("average", average, AVERAGES)
+    check_option("multi_class", multi_class, ("raise", "ovr", "ovo"))
+    if max_fpr is not None and not (isinstance(max_fpr, Real) and 0 < float(max_fpr) <= 1):
+        raise InputTypeError(f"max_fpr is {max_fpr!r}. Pass a number above 0 and at most 1.")
+    measure = RocArea(1 if max_fpr is None else float(max_fpr))
+    truth, scores = _read(y_true, y_score)
+    is_narrow = scores.values.shape[1:] <= (2,)
+    if is_narrow and isinstance(truth, Labels) and len(truth.levels) == 1:
+        return measure.settled(np.array(math.nan)).item()  # Whatever the weights are.
+    weights = read_weights(sample_weight, len(scores.values))
+    if isinstance(truth, Indicators):
+        return of_matrix(measure, *_by_label(truth, scores), weights, average)
+    if is_narrow and len(truth.levels) == 2:
+        return of_vector(measure, has_label(truth, max(truth.levels)), _vector(scores), weights)
+
+    _check_multiclass_options(multi_class, average, measure.max_fpr, weights)
+    codes, matrix = _by_class(truth, scores, labels)
+    _check_probabilities(matrix)
+    if multi_class == "ovo":
+        return _one_vs_one(codes, matrix, average)
+    if average == "micro" or (weights is not None and weights.lowest < 0):
+        return of_matrix(measure, _one_hot(codes, matrix), matrix, weights, average)
+    weight = None if weights is None else rescaled(weights)
+    values = measure.settled(one_vs_rest_aucs(matrix, codes, weight))
+    support = np.bincount(codes, weight, len(values)) if average == "weighted" else None
+    return values if average is None else mean(values, support)
+
+
+def average_precision_score(
+    y_true: Any,
+    y_score: Any,
+    *,
+    average: str | None = "macro",
+    pos_label: Label = 1,
+    sample_weight: Any = None,
+) -> Any:
+    """The mean, over the positive rows, of the precision at each one's score.
+
+    More than two classes, or an indicator matrix, need a column of scores for each class. The
+    result is then a mean, or an array of one value a class if `average` is None.
+
+    >>> average_precision_score([0, 1, 0, 0], [0.2, 0.6, 0.5, 0.9])
+    0.5
+    """
+    check_option("average", average, AVERAGES)
+    check_pos_label(pos_label, optional=False)
+    truth, scores = _read(y_true, y_score)
+    weights = read_weights(sample_weight, len(scores.values))
+    if isinstance(truth, Labels) and len(truth.levels) <= 2:
+        check_is_label(pos_label, truth.levels)
+        return of_vector(PrecisionArea(), has_label(truth, pos_label), _vector(scores), weights)
+    if pos_label != 1:
+        raise InputError("pos_label applies only when y_true has two classes. Leave it at 1.")
+    if isinstance(truth, Indicators):
+        return of_matrix(PrecisionArea(), *_by_label(truth, scores), weights, average)
+    codes, matrix = _by_class(truth, scores, None)
+    return of_matrix(PrecisionArea(), _one_hot(codes, matrix), matrix, weights, average)
+
+
+def _read(y_true: Any, y_score: Any) -> tuple[Labels | Indicators, Scores]:
+    truth = read_target(y_true, "y_true")
+    values, names = read_array(y_score, "y_score")
+    check_rows("y_score", len(values), row_count(truth))
+    values = (finite_vector if values.ndim == 1 else finite_matrix)(values, "y_score")
+    return truth, Scores(values, names)
+
+
+def _vector(scores: Scores) -> Array:
+    if scores.values.ndim > 1:
+        raise InputError(
+            f"y_score has shape {scores.values.shape}, but y_true has at most two classes. "
+            "Pass the column of the positive class, such as y_score[:, 1]."
+        )
+    return scores.values
+
+
+def _matrix(scores: Scores, count: int, classes: list[Any] | None, remedy: str = "") -> Array:
+    """A column for each class, in their order."""
+    if scores.values.shape[1:] != (count,):
+        raise InputError(
+            f"y_score has shape {scores.values.shape}, but there are {count:,} classes. "
+            f"Pass a column for each{remedy}."
+        )
+    order = order_by_name(scores.names, classes)
+    return scores.values if order is None else scores.values[:, order]
+
+
+def _by_label(truth: Indicators, scores: Scores) -> tuple[Array, Array]:
+    if not isinstance(truth.matrix, np.ndarray):
+        raise InputTypeError("y_true is a sparse matrix. Convert it with .toarray().")
+    if truth.mark != 1:
+        raise InputError(f"y_true marks its labels with {truth.mark!r}. Mark them with 1.")
+    return truth.matrix, _matrix(scores, truth.matrix.shape[1], truth.names)
+
+
+def _by_class(truth: Labels, scores: Scores, labels: Any) -> tuple[Array, Array]:
+    """The column of each row's class, and the columns."""
+    classes = sorted(truth.levels)
+    if labels is not None:
+        present, classes = classes, read_label_list(labels)
+        if unknown := set(present).difference(classes):
+            raise InputError(f"y_true has {listed(sorted(unknown))}, which labels lacks. Add them.")
+        if classes != sorted(set(classes)):
+            raise InputError(
+                f"labels must be unique and ordered, but is {listed(classes)}. "
+                "Sort it, and the columns of y_score with it."
+            )
+    remedy = "" if labels is not None else " (roc_auc_score takes absent classes in labels=)"
+    matrix = _matrix(scores, len(classes), classes, remedy)
+    if classes == truth.levels:
+        return truth.codes, matrix
+    column_of = {label: column for column, label in enumerate(classes)}
+    return np.array([column_of[level] for level in truth.levels])[truth.codes], matrix
+
+
+def _one_hot(codes: Array, matrix: Array) -> Array:
+    return (codes == np.arange(matrix.shape[1])[:, None]).T
+
+
+def _check_multiclass_options(
+    multi_class: str, average: str | None, max_fpr: float, weights: Weights | None
+) -> None:
+    if max_fpr < 1:
+        raise InputError("max_fpr is not available for more than two classes. Leave it out.")
+    if multi_class == "raise":
+        raise InputError("multi_class must be 'ovr' or 'ovo' for more than two classes.")
+    if multi_class == "ovo" and average is None:
+        raise UnsupportedError("multi_class='ovo' needs average='macro' or 'weighted'.")
+    if average == "samples" or (average == "micro" and multi_class == "ovo"):
+        raise InputError(
+            f"average={average!r} does not go with multi_class={multi_class!r}. "
+            "Use 'macro' or 'weighted'."
+        )
+    if multi_class == "ovo" and weights is not None:
+        raise InputError(
+            "sample_weight is not supported with multi_class='ovo'. Use rocwise.multiclass."
+        )
+
+
+def _check_probabilities(matrix: Array) -> None:
+    sums = np.einsum("ij->i", matrix) if matrix.dtype == np.float64 else matrix.sum(axis=1)
+    if (wrong := abs(sums - 1.0) > 1e-8 + 1e-5 * abs(sums)).any():
+        row = int(wrong.argmax())
+        remedy = "Pass probabilities; rocwise.multiclass also takes rounded ones, and logits."
+        raise RowError("y_score", row, f"scores that sum to {sums[row]}, not 1,", remedy)
+
+
+def _one_vs_one(codes: Array, matrix: Array, average: str | None) -> float:
+    """Hand and Till's mean over the pairs of classes that occur."""
+    sizes = np.bincount(codes, minlength=matrix.shape[1])
+    if np.count_nonzero(sizes) < 2:
+        warn_undefined("Only one class is present in y_true, so ROC AUC is NaN.")
+        return math.nan
+    table = pairwise_aucs(matrix, codes, None)
+    pairs = ~np.isnan(table)
+    return mean(table[pairs], np.add.outer(sizes, sizes)[pairs] if average == "weighted" else None)

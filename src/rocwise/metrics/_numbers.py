@@ -1,0 +1,119 @@
+"""Scores and weights under scikit-learn's rules. Float64 arrays are used as they are, uncopied."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocwise._core.containers import as_array, as_vector, named_columns
+from rocwise._core.errors import InputError, RowError
+from rocwise._core.numbers import as_floats, exact_copy
+from rocwise._kernels.jit import Array, frozen
+from rocwise._kernels.points import all_finite
+from rocwise._kernels.threads import run_spans
+
+
+class Weights(NamedTuple):
+    """Finite weights, not all zero. As in scikit-learn, they may be negative."""
+
+    values: Array
+    lowest: float
+    largest: float  # In magnitude.
+    is_whole: bool  # Given as integers or booleans.
+
+
+def read_array(values: Any, argument: str) -> tuple[Array, list[Any] | None]:
+    """A vector, or a matrix of several columns; and their names, if it was a data frame."""
+    names = None
+    if type(values) is not np.ndarray:
+        if not isinstance(values, Mapping) and (columns := named_columns(values)):
+            names = [name for name, _ in columns]
+            values = np.stack([read_vector(column, argument) for _, column in columns]).T
+        else:
+            values, missing = as_array(values, argument)
+            refuse_missing(argument, missing)
+    if values.ndim == 1:
+        return values, None
+    if values.ndim != 2 or not values.shape[1]:
+        raise InputError(f"{argument} has shape {values.shape}. Pass one value or row a sample.")
+    return (values[:, 0], None) if values.shape[1] == 1 else (values, names)
+
+
+def read_vector(values: Any, argument: str) -> Array:
+    vector, missing = as_vector(values, argument)
+    refuse_missing(argument, missing)
+    return vector
+
+
+def refuse_missing(argument: str, missing: Array | None) -> None:
+    if missing is not None and missing.any():
+        row = int(np.argwhere(missing)[0, 0])
+        raise RowError(argument, row, "a missing value", "Fill it in, or leave out the row.")
+
+
+def check_rows(argument: str, found: int, rows: int) -> None:
+    if found != rows:
+        raise InputError(
+            f"{argument} has {found:,} rows, but y_true has {rows:,}. Pass one for each."
+        )
+
+
+def real_vector(vector: Array, argument: str) -> Array:
+    """Contiguous float64, or a wider type where that would merge two values."""
+    if vector.dtype.kind == "f":
+        return np.ascontiguousarray(vector, np.promote_types(vector.dtype, np.float64))
+    return exact_copy(vector, None, argument)[0]
+
+
+def finite_vector(vector: Array, argument: str) -> Array:
+    """`real_vector` without NaN or infinity."""
+    vector = real_vector(vector, argument)
+    if vector.dtype != np.float64 or not all(
+        run_spans(lambda span: all_finite(frozen(vector[span])), len(vector))
+    ):
+        _refuse_nonfinite(vector, argument)
+    return vector
+
+
+def finite_matrix(matrix: Array, argument: str) -> Array:
+    """Real numbers without NaN or infinity. A numeric matrix keeps its type and layout."""
+    if matrix.dtype.kind not in "biuf":
+        return np.stack([finite_vector(column, argument) for column in matrix.T]).T
+    if not np.isfinite([matrix.min(), matrix.max()]).all():
+        _refuse_nonfinite(matrix, argument)
+    return matrix
+
+
+def _refuse_nonfinite(values: Array, argument: str) -> None:
+    for problem, found in (("NaN", values != values), ("infinity", abs(values) == np.inf)):
+        if found.any():
+            row = int(np.argwhere(found)[0, 0])
+            raise RowError(argument, row, problem, "Use finite numbers, or leave out the row.")
+
+
+def read_weights(sample_weight: Any, rows: int) -> Weights | None:
+    if sample_weight is None:
+        return None
+    given = read_vector(sample_weight, "sample_weight")
+    check_rows("sample_weight", len(given), rows)
+    values = as_floats(real_vector(given, "sample_weight"))
+    ends = run_spans(lambda span: (values[span].min(), values[span].max()), rows)
+    largest = float(np.abs(ends).max())
+    if not largest < np.inf:
+        _refuse_nonfinite(values, "sample_weight")
+    if not largest:
+        raise InputError("sample_weight is zero in every row. Give some row a non-zero weight.")
+    return Weights(values, float(np.min(ends)), largest, given.dtype.kind in "biu")
+
+
+def mean(values: Array, weights: Array | None) -> float:
+    """A weighted mean in which a value of weight zero counts for nothing, even if it is NaN."""
+    if weights is None:
+        return float(values.sum() / len(values))
+    return share(np.where(weights == 0, 0, values * weights).sum(), weights.sum())
+
+
+def share(part: Any, total: Any) -> float:
+    if not total:
+        raise InputError("The weights sum to zero, so there is no mean. Check sample_weight.")
+    return float(part / total)

@@ -1,0 +1,36 @@
+"""Checking the options that several metrics share."""
+
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from rocwise._core.containers import as_vector
+from rocwise._core.errors import InputError, check_choice
+from rocwise.metrics._problems import InputTypeError
+
+Label = int | float | bool | str
+AVERAGES = ("macro", "micro", "weighted", "samples", None)
+
+
+def check_option(argument: str, value: Any, choices: Iterable[str | None]) -> None:
+    try:
+        check_choice(argument, value, choices)
+    except InputError as error:
+        raise InputTypeError(*error.args) from None
+
+
+def check_switch(argument: str, value: Any) -> None:
+    if not isinstance(value, bool | np.bool_):
+        raise InputTypeError(f"{argument} is {value!r}. Pass True or False.")
+
+
+def check_pos_label(pos_label: Any, *, optional: bool = True) -> None:
+    if not (optional and pos_label is None) and not isinstance(pos_label, (str, Real, np.bool_)):
+        raise InputTypeError(f"pos_label is {pos_label!r}. Pass one number, boolean or string.")
+
+
+def read_label_list(labels: Any) -> list[Any]:
+    """The `labels` option as Python values."""
+    return as_vector(labels, "labels")[0].tolist()

@@ -1,0 +1,129 @@
+"""True beside predicted classes, reduced to the counts that the metrics need."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocwise._core.errors import InputError, listed
+from rocwise._core.labels import Labels
+from rocwise._kernels.crossing import add_pairs
+from rocwise._kernels.jit import Array, frozen
+from rocwise.metrics._numbers import Weights, check_rows, read_weights
+from rocwise.metrics._targets import Indicators, order_by_name, read_target, row_count
+
+# A table of up to this many cells is cheap however few rows there are.
+SMALL_TABLE = 1 << 10
+
+
+class Pairs(NamedTuple):
+    """The weight of each pairing of a true and a predicted class, as indexes into `classes`."""
+
+    classes: list[Any]
+    true: Array
+    predicted: Array
+    weight: Array
+    weights: Weights | None
+
+    def per_class(self) -> Array:
+        """TP, FP and FN of each class, in three rows."""
+        right = self.weight * (self.true == self.predicted)
+        wrong = self.weight - right
+        parts = (self.true, right), (self.predicted, wrong), (self.true, wrong)
+        return np.array([np.bincount(*part, len(self.classes)) for part in parts])
+
+
+class Multilabel(NamedTuple):
+    """Two boolean matrices of one shape, both dense or both sparse."""
+
+    true: Any
+    predicted: Any
+    weights: Weights | None
+
+    def per_class(self) -> Array:
+        """TP, FP and FN of each label, in three rows."""
+        weight = None if self.weights is None else self.weights.values
+        return self._errors([_column_sums(matrix, weight) for matrix in self._matrices()])
+
+    def per_row(self) -> Array:
+        """TP, FP and FN of each row, unweighted."""
+        return self._errors([_row_sums(matrix) for matrix in self._matrices()])
+
+    def _matrices(self) -> tuple[Any, Any, Any]:
+        return self.true * self.predicted, self.predicted, self.true
+
+    @staticmethod
+    def _errors(sums: list[Array]) -> Array:
+        counts = np.array(sums, np.float64)
+        counts[1:] -= counts[0]
+        return counts
+
+
+def read_outcomes(y_true: Any, y_pred: Any, sample_weight: Any) -> Pairs | Multilabel:
+    true, predicted = read_target(y_true, "y_true"), read_target(y_pred, "y_pred")
+    check_rows("y_pred", row_count(predicted), row_count(true))
+    weights = read_weights(sample_weight, row_count(true))
+    if isinstance(true, Labels) and isinstance(predicted, Labels):
+        return pair_up(true, predicted, weights)
+    if isinstance(true, Labels) or isinstance(predicted, Labels):
+        raise InputError(
+            "One of y_true and y_pred is a multilabel indicator matrix, and the other has one "
+            "label a row. Pass both in the same form."
+        )
+    return Multilabel(*_aligned(true, predicted), weights)
+
+
+def pair_up(true: Labels, predicted: Labels, weights: Weights | None) -> Pairs:
+    try:
+        classes = sorted({*true.levels, *predicted.levels})
+    except TypeError:
+        raise InputError(
+            f"Mix of label input types: y_true has {listed(true.levels)}, and y_pred has "
+            f"{listed(predicted.levels)}. Convert one to the type of the other."
+        ) from None
+    index_of = {label: index for index, label in enumerate(classes)}
+    rows, columns = (np.array([index_of[x] for x in side.levels]) for side in (true, predicted))
+    if len(rows) * len(columns) > max(len(true.codes), SMALL_TABLE):
+        weight = np.ones(len(true.codes)) if weights is None else weights.values
+        return Pairs(classes, rows[true.codes], columns[predicted.codes], weight, weights)
+    table = _cross_tabulate(true, predicted, weights)
+    row, column = np.divmod(np.arange(table.size), len(columns))
+    return Pairs(classes, rows[row], columns[column], table.ravel(), weights)
+
+
+def _cross_tabulate(true: Labels, predicted: Labels, weights: Weights | None) -> Array:
+    first, second, shape = true.codes, predicted.codes, (len(true.levels), len(predicted.levels))
+    if weights is None and shape == (2, 2):
+        tp, positives, flagged = map(np.count_nonzero, (first & second, first, second))
+        tn = len(first) - positives - flagged + tp
+        return np.array([[tn, flagged - tp], [positives - tp, tp]], np.float64)
+    dtype = np.uint8 if first.dtype == second.dtype == np.uint8 else np.int64
+    first, second = (frozen(np.ascontiguousarray(codes, dtype)) for codes in (first, second))
+    table = np.zeros(shape)
+    add_pairs(first, second, frozen(np.empty(0) if weights is None else weights.values), table)
+    return table
+
+
+def _aligned(true: Indicators, predicted: Indicators) -> tuple[Any, Any]:
+    first, second = true.matrix, predicted.matrix
+    if first.shape != second.shape:
+        raise InputError(
+            f"y_pred has {second.shape[1]:,} labels, but y_true has {first.shape[1]:,}. "
+            "Pass the same columns in both."
+        )
+    if order := order_by_name(predicted.names, true.names):
+        second = second[:, order]
+    if isinstance(first, np.ndarray) == isinstance(second, np.ndarray):
+        return first, second
+    sparse = type(second if isinstance(first, np.ndarray) else first)
+    return sparse(first), sparse(second)
+
+
+def _column_sums(matrix: Any, weight: Array | None) -> Array:
+    if isinstance(matrix, np.ndarray):
+        return matrix.sum(axis=0) if weight is None else np.einsum("i,ij", weight, matrix)
+    entry_weight = None if weight is None else weight.repeat(np.diff(matrix.indptr))
+    return np.bincount(matrix.indices, entry_weight, matrix.shape[1])
+
+
+def _row_sums(matrix: Any) -> Array:
+    return matrix.sum(axis=1) if isinstance(matrix, np.ndarray) else np.diff(matrix.indptr)

@@ -1,0 +1,112 @@
+"""The confusion matrix and the accuracy of predicted classes."""
+
+from typing import Any
+
+import numpy as np
+
+from rocwise._core.errors import InputError, listed
+from rocwise._core.rates import sensitivity
+from rocwise._kernels.jit import Array
+from rocwise.metrics._numbers import check_rows, read_weights, share
+from rocwise.metrics._options import check_option, check_switch, read_label_list
+from rocwise.metrics._outcomes import Pairs, pair_up, read_outcomes
+from rocwise.metrics._problems import warn
+from rocwise.metrics._targets import read_labels
+
+AXES = {"true": 1, "pred": 0, "all": None}
+
+
+def confusion_matrix(
+    y_true: Any,
+    y_pred: Any,
+    *,
+    labels: Any = None,
+    sample_weight: Any = None,
+    normalize: str | None = None,
+) -> Array:
+    """The number of rows of each true class (down) that got each predicted class (across).
+
+    `labels` picks and orders the classes; by default they are all that occur, sorted.
+    `normalize` divides by the totals of each "true" class, of each "pred" class, or of "all".
+
+    >>> confusion_matrix(["cat", "dog", "dog"], ["cat", "cat", "dog"])
+    array([[1, 0],
+           [1, 1]])
+    """
+    check_option("normalize", normalize, (*AXES, None))
+    pairs = _read_pairs(y_true, y_pred, sample_weight)
+    true, predicted, weight, size = pairs.true, pairs.predicted, pairs.weight, len(pairs.classes)
+    if labels is not None:
+        labels = read_label_list(labels)
+        place_of, size = {label: place for place, label in enumerate(labels)}, len(labels)
+        places = np.array([place_of.get(label, -1) for label in pairs.classes])
+        true, predicted = places[true], places[predicted]
+        if true.max() < 0:
+            raise InputError(
+                f"At least one label must be in y_true, but labels is [{listed(labels)}]. "
+                f"The data has {listed(pairs.classes)}."
+            )
+        shown = (true >= 0) & (predicted >= 0)
+        true, predicted, weight = true[shown], predicted[shown], weight[shown]
+    _warn_if_single(size)
+    is_whole = pairs.weights is None or pairs.weights.is_whole
+    matrix = np.zeros(size * size, np.int64 if is_whole else np.float64)
+    np.add.at(matrix, true * size + predicted, weight.astype(matrix.dtype, copy=False))
+    table = matrix.reshape(size, size)
+    if normalize is None:
+        return table
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.nan_to_num(table / table.sum(axis=AXES[normalize], keepdims=True), copy=False)
+
+
+def accuracy_score(
+    y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None
+) -> float:
+    """The share of rows predicted rightly, or their number if not `normalize`.
+
+    A multilabel row is right only if all its labels are.
+
+    >>> accuracy_score([0, 1, 2, 2], [0, 1, 2, 1])
+    0.75
+    """
+    check_switch("normalize", normalize)
+    outcomes = read_outcomes(y_true, y_pred, sample_weight)
+    if isinstance(outcomes, Pairs):
+        is_right, weight = outcomes.true == outcomes.predicted, outcomes.weight
+    else:
+        is_right = ~outcomes.per_row()[1:].any(axis=0)
+        weight = np.ones(len(is_right)) if outcomes.weights is None else outcomes.weights.values
+    right = (weight * is_right).sum()
+    return share(right, weight.sum()) if normalize else float(right)
+
+
+def balanced_accuracy_score(
+    y_true: Any, y_pred: Any, *, sample_weight: Any = None, adjusted: bool = False
+) -> float:
+    """The mean recall of the classes in `y_true`. If `adjusted`, rescaled so that chance is 0.
+
+    >>> balanced_accuracy_score([0, 0, 0, 1], [0, 0, 0, 0])
+    0.5
+    """
+    check_switch("adjusted", adjusted)
+    pairs = _read_pairs(y_true, y_pred, sample_weight)
+    _warn_if_single(len(pairs.classes))
+    recalls = sensitivity(*pairs.per_class(), None)
+    if np.isnan(recalls).any():
+        warn(UserWarning("y_pred contains classes not in y_true. They are left out of the mean."))
+        recalls = recalls[~np.isnan(recalls)]
+    total, classes = recalls.sum(), len(recalls)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float((total - 1) / (classes - 1) if adjusted else total / classes)
+
+
+def _read_pairs(y_true: Any, y_pred: Any, sample_weight: Any) -> Pairs:
+    true, predicted = read_labels(y_true, "y_true"), read_labels(y_pred, "y_pred")
+    check_rows("y_pred", len(predicted.codes), len(true.codes))
+    return pair_up(true, predicted, read_weights(sample_weight, len(true.codes)))
+
+
+def _warn_if_single(classes: int) -> None:
+    if classes == 1:
+        remedy = "For a larger confusion matrix, list every class in labels."
+        warn(UserWarning(f"A single label was found in y_true and y_pred. {remedy}"))
