@@ -1,6 +1,7 @@
 """NumPy arrays from lists, pandas, Polars, Arrow and PyTorch, without importing any of those."""
 
 from collections.abc import Iterable, Mapping, Set
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,12 @@ EXACT_INTEGERS = 2**53
 
 def library_of(values: Any) -> str:
     """The package that defines this container, or the one that it extends."""
-    for ancestor in type(values).__mro__:
+    return _library_of_type(type(values))  # type: ignore[arg-type]
+
+
+@lru_cache
+def _library_of_type(kind: type) -> str:
+    for ancestor in kind.__mro__:
         package = ancestor.__module__.partition(".")[0]
         if package in ("numpy", "pandas", "polars", "pyarrow", "torch"):
             return package
@@ -24,7 +30,7 @@ def library_of(values: Any) -> str:
 def named_columns(table: Any) -> list[tuple[Any, Any]] | None:
     """The names and columns of a data frame or mapping; None for anything else."""
     library = library_of(table)
-    if isinstance(table, Mapping) or (library == "pandas" and hasattr(table, "columns")):
+    if isinstance(table, Mapping) or (library == "pandas" and getattr(table, "ndim", 0) == 2):
         return list(table.items())
     if library == "polars" and hasattr(table, "get_columns"):
         return [(column.name, column) for column in table.get_columns()]
@@ -91,7 +97,7 @@ def as_array(values: Any, argument: str) -> tuple[Array, Array | None]:
 def _from_pandas(values: Any) -> tuple[Array, Array | None]:
     dtype = getattr(values, "dtype", None)
     if dtype is None or (isinstance(dtype, np.dtype) and dtype.kind != "O"):
-        return np.asarray(values), None
+        return values.to_numpy(), None
     missing = np.asarray(values.isna())
     if getattr(dtype, "kind", "O") in "biuf" and hasattr(dtype, "numpy_dtype"):
         return values.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)), missing

@@ -1,19 +1,20 @@
 """Labels, groups and clusters of any type, as small integer codes."""
 
-import sys
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocwise._core.containers import as_vector, library_of, only_column
+from rocwise._core.containers import as_vector, only_column
+from rocwise._core.encoded import encoded_by_library
 from rocwise._core.errors import InputError
 from rocwise._core.numbers import is_missing, rankable
-from rocwise._kernels.jit import Array
+from rocwise._kernels.checks import match_two
+from rocwise._kernels.jit import Array, frozen
 from rocwise._kernels.tally import dense_ranks, order_rows
 from rocwise._kernels.threads import run_spans
 
 # How many of the first rows to search for a second label.
-GLANCE = 256
+GLANCE = 64
 
 
 class Labels(NamedTuple):
@@ -59,8 +60,12 @@ def as_labels(values: Any, argument: str) -> tuple[Labels, Array | None]:
     """
     if type(values) is not np.ndarray:
         values = only_column(values, argument)
-        if coded := _coded_by_library(values):
-            return coded
+        if encoded := encoded_by_library(values):
+            codes, levels = encoded
+            absent = (
+                codes < 0 if len(codes) and codes.dtype.kind == "i" and codes.min() < 0 else None
+            )
+            return Labels(codes if absent is None else codes.clip(0), levels), absent
     array, missing = as_vector(values, argument)
     if missing is None or not missing.any():
         return _code(array, argument)
@@ -71,32 +76,6 @@ def as_labels(values: Any, argument: str) -> tuple[Labels, Array | None]:
     if also_missing is not None:
         missing[present[also_missing]] = True
     return Labels(codes, levels), missing
-
-
-def _coded_by_library(values: Any) -> tuple[Labels, Array | None] | None:
-    """Let a data frame library code its own text, which spares a Python string for every row."""
-    library, kind = library_of(values), str(getattr(values, "dtype", getattr(values, "type", "")))
-    if not any(word in kind.lower() for word in ("str", "categor", "enum", "dictionary")):
-        return None
-    if library == "pandas":
-        codes, uniques = values.factorize()
-        levels = uniques.tolist()
-    elif library == "polars" and not values.dtype.is_nested():
-        levels = values.unique().drop_nulls().to_list()
-        physical = values.cast(sys.modules["polars"].Enum(sorted(levels))).to_physical()
-        levels = sorted(levels)
-        if not values.null_count():
-            return Labels(physical.to_numpy(writable=True), levels), None
-        codes = physical.cast(int).fill_null(-1).to_numpy()
-    elif library == "pyarrow":
-        plain = values.cast(values.type.value_type) if "dictionary" in kind else values
-        whole = plain.combine_chunks() if hasattr(plain, "combine_chunks") else plain
-        encoded = whole.dictionary_encode()
-        codes, levels = encoded.indices.fill_null(-1).to_numpy(), encoded.dictionary.to_pylist()
-    else:
-        return None
-    missing = codes < 0
-    return Labels(np.maximum(codes, 0), levels), missing if missing.any() else None
 
 
 def _code(array: Array, argument: str) -> tuple[Labels, Array | None]:
@@ -117,22 +96,32 @@ def _code(array: Array, argument: str) -> tuple[Labels, Array | None]:
 
 
 def _code_two(array: Array) -> Labels | None:
-    """The common case of at most two labels, by two vectorised comparisons."""
-    head = array[:GLANCE]
-    other = (head != head[0]).argmax() or (array != head[0]).argmax()
-    first, second = sorted((array[0], array[other]))
+    """The common case of at most two labels, in one vectorised pass."""
+    other = 0
+    for size in (GLANCE, GLANCE**2, len(array)):
+        other = other or int((array[:size] != array[:1]).argmax())
+    if array[0] != array[0]:
+        return None
+    if not other:
+        return Labels(np.zeros(len(array), np.uint8), [array[0].item()])
+    pair = array[[0, other] if array[0] < array[other] else [other, 0]]
     is_second = np.empty(len(array), np.bool_)
+    as_words = array.dtype.kind == "U" and array.flags.c_contiguous and len(array) > GLANCE**2
 
     def matches(span: slice) -> int:
-        found = np.count_nonzero(array[span] == first)
-        return int(found + np.count_nonzero(np.equal(array[span], second, out=is_second[span])))
+        if as_words:  # NumPy compares text a character at a time.
+            words, (first, second) = (_words(text) for text in (array[span], pair))
+            return match_two(words, first, second, is_second[span])
+        found = np.count_nonzero(array[span] == pair[0])
+        return int(found + np.count_nonzero(np.equal(array[span], pair[1], out=is_second[span])))
 
-    found = sum(run_spans(matches, len(array)))
-    if not other and found:
-        return Labels(np.zeros(len(array), np.uint8), [first.item()])
-    if found == len(array):
-        return Labels(is_second.view(np.uint8), [first.item(), second.item()])
-    return None
+    if sum(run_spans(matches, len(array))) < len(array):
+        return None
+    return Labels(is_second.view(np.uint8), pair.tolist())
+
+
+def _words(text: Array) -> Array:
+    return frozen(text.view(np.uint32).reshape(len(text), -1))
 
 
 def _code_numbers(array: Array) -> tuple[Labels, Array | None]:

@@ -47,7 +47,7 @@ def exact_copy(array: Array, missing: Array | None, argument: str) -> tuple[Arra
 
 def has_nan(floats: Array) -> bool:
     """One pass and no temporary: a NaN survives into the maximum."""
-    return math.isnan(np.maximum.reduce(floats, initial=0))
+    return math.isnan(np.maximum.reduce(floats, axis=None, initial=0))
 
 
 def _if_any(missing: Array | None) -> Array | None:

@@ -1,7 +1,7 @@
 """How the rows were sampled: their weights, their clusters, and which were left out."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,13 +73,16 @@ class Rows:
             and (self.index is None or other.index is None or self.index.equals(other.index))
         )
 
-    @contextmanager
-    def numbered_as_given(self) -> Iterator[None]:
+    def numbered_as_given(self) -> AbstractContextManager[None]:
         """Make errors about a row in use name its place among the rows as given."""
+        return nullcontext() if self.kept is None else self._renumbering(self.kept)
+
+    @staticmethod
+    @contextmanager
+    def _renumbering(kept: Array) -> Iterator[None]:
         try:
             yield
         except RowError as error:
-            if self.kept is not None:
-                error.row = int(np.flatnonzero(self.kept)[error.row])
-                error.args = (error.argument, error.row, error.problem, error.remedy)
+            error.row = int(np.flatnonzero(kept)[error.row])
+            error.args = (error.argument, error.row, error.problem, error.remedy)
             raise

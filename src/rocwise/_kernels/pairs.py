@@ -12,6 +12,7 @@ from rocwise._kernels.keys import Ranking, to_key
 from rocwise._kernels.partition import Buckets, partition
 from rocwise._kernels.search import BLOCK, build_index, count_below
 from rocwise._kernels.sorting import sort_keys
+from rocwise._kernels.ties import WORTH_PROBING, count_few_values, probe, set_aside
 
 # Up to this size of the smaller class, comparing every pair in vector registers is faster.
 FEW = 16
@@ -19,16 +20,37 @@ FEW = 16
 
 def ranked_pair_share(scores: Ranking, is_positive: Array) -> float:
     """The AUC of unweighted rows of both classes: counted in integers, and rounded once."""
-    half_wins, positives = _count_if_sorted(*scores, frozen(is_positive))
-    if half_wins < 0:
-        buckets = partition(scores, is_positive)
-        bounds = buckets.bounds.tolist()
-        half_wins = positives = 0
-        for bucket, within in enumerate(half_wins_within(buckets).tolist()):
-            start, middle, stop = bounds[2 * bucket : 2 * bucket + 3]
-            half_wins += within + 2 * positives * (middle - start)
-            positives += stop - middle
+    half_wins, positives = _count_all(scores, frozen(is_positive))
     return half_wins / (2 * positives * (len(is_positive) - positives))
+
+
+def _count_all(scores: Ranking, is_positive: Array) -> tuple[int, int]:
+    """The half wins and the positives, by the quickest route that the scores allow."""
+    rows = len(is_positive)
+    if rows >= WORTH_PROBING:
+        half_wins, positives = _count_if_sorted(*scores, is_positive)
+        if half_wins >= 0:
+            return half_wins, positives
+        common, dominant, repeating = probe(scores)
+        if dominant:
+            bits, classes, tied, wins = set_aside(*scores, is_positive, common)
+            half_wins, positives = _count_buckets(Ranking(frozen(bits), *scores[1:]), classes)
+            return half_wins + 2 * wins + tied * (rows - len(bits) - tied), positives + tied
+        if repeating and (table := count_few_values(scores, is_positive)):
+            negative, positive = table[1]
+            return int(negative @ (2 * positive.cumsum() - positive)), int(positive.sum())
+    return _count_buckets(scores, is_positive)
+
+
+def _count_buckets(scores: Ranking, is_positive: Array) -> tuple[int, int]:
+    buckets = partition(scores, is_positive)
+    bounds = buckets.bounds.tolist()
+    half_wins = positives = 0
+    for bucket, within in enumerate(half_wins_within(buckets).tolist()):
+        start, middle, stop = bounds[2 * bucket : 2 * bucket + 3]
+        half_wins += within + 2 * positives * (middle - start)
+        positives += stop - middle
+    return half_wins, positives
 
 
 def half_wins_within(buckets: Buckets) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rocwise._kernels.cells import Ruler, assign_cells, cell_ends, fit_ruler
+from rocwise._kernels.cells import Ruler, assign_cells, cell_ends, cell_of, fit_ruler
 from rocwise._kernels.jit import Array, inline
 from rocwise._kernels.keys import LARGEST
 
@@ -19,6 +19,11 @@ def build_index(ordered: Array, cells: int) -> Index:
     """Index distinct, ascending keys."""
     ruler = fit_ruler(ordered, cells)
     ends, fullest = cell_ends(assign_cells(ordered, ruler), ruler)
+    if 4 * fullest > 3 * len(ordered):
+        # A spike: measure it alone, and leave the outliers to the two end cells.
+        stop = np.int64(ends[cell_of(ordered[len(ordered) // 2], ruler)])
+        ruler = fit_ruler(ordered[stop - fullest : stop], cells)
+        ends, fullest = cell_ends(assign_cells(ordered, ruler), ruler)
     starts = np.empty(len(ends) + 1, np.uint32)
     starts[0] = 0
     for cell in range(len(ends)):

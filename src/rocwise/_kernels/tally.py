@@ -9,6 +9,10 @@ from rocwise._kernels.keys import Ranking, to_bits
 from rocwise._kernels.partition import NO_CARGO, Buckets, partition
 from rocwise._kernels.sorting import sort_keys
 from rocwise._kernels.sums import add_exactly
+from rocwise._kernels.ties import count_few_values, probe
+
+# Smaller inputs gain microseconds, which would not repay compiling the shortcut.
+WORTH_HASHING = 1 << 13
 
 
 class Ordered(NamedTuple):
@@ -29,6 +33,9 @@ def put_in_order(buckets: Buckets) -> Ordered:
 
 def tally(scores: Ranking, is_positive: Array, weights: Array | None = None) -> tuple[Array, Array]:
     """The bits of the distinct scores, and two rows of weights: negative, then positive."""
+    tied = weights is None and len(is_positive) >= WORTH_HASHING and any(probe(scores)[1:])
+    if tied and (table := count_few_values(scores, is_positive)):
+        return table[0], table[1].astype(np.float64)
     cargo = NO_CARGO if weights is None else weights.view(np.int64)
     return tally_ordered(scores, put_in_order(partition(scores, is_positive, cargo)))
 

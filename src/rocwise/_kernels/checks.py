@@ -1,0 +1,19 @@
+"""Checking and copying input in one pass."""
+
+import numpy as np
+
+from rocwise._kernels.jit import Array, kernel
+
+
+@kernel
+def match_two(words: Array, first: Array, second: Array, is_second: Array) -> int:
+    """Mark the rows of fixed-width text that equal `second`; count those that equal either."""
+    found = 0
+    for row in range(len(words)):
+        from_first = from_second = np.uint32(0)
+        for i in range(len(first)):
+            from_first |= words[row, i] ^ first[i]
+            from_second |= words[row, i] ^ second[i]
+        is_second[row] = from_second == 0
+        found += min(from_first, from_second) == 0
+    return found
