@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocwise._kernels.jit import Array, frozen, kernel
+from rocwise._kernels.jit import Array, frozen, inline, kernel
 from rocwise._kernels.keys import Ranking, to_key
 from rocwise._kernels.search import BLOCK, build_index, count_below
 from rocwise._kernels.sorting import sort_keys
@@ -105,16 +105,23 @@ def _split(
     negatives = len(bits)
     for i in range(len(bits)):
         negatives -= is_positive[i]
-    positives = 0
-    for i in range(len(bits)):
-        place = np.uint64(i - positives + (negatives + 2 * positives - i) * is_positive[i])
-        positives += is_positive[i]
-        keys[place] = to_key(bits[i], flip, magnitude)
-        if len(cargo):
-            dealt_cargo[place] = cargo[i]
+    _unzip(bits, is_positive, negatives, keys)
+    _unzip(cargo, is_positive, negatives, dealt_cargo)
+    for i in range(len(keys)):
+        keys[i] = to_key(keys[i], flip, magnitude)
     bounds = np.empty(3, np.int64)
     bounds[0], bounds[1], bounds[2] = 0, negatives, len(bits)
     return keys, dealt_cargo, bounds
+
+
+@inline
+def _unzip(values: Array, is_positive: Array, negatives: int, out: Array) -> None:
+    ahead = 0
+    for i in range(len(values)):
+        positive = np.int64(is_positive[i])
+        behind = i - ahead
+        out[np.uint64(behind + ((negatives + ahead - behind) & -positive))] = values[i]
+        ahead += positive
 
 
 @kernel

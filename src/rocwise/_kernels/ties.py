@@ -2,99 +2,111 @@
 
 import numpy as np
 
-from rocwise._kernels.jit import Array, frozen, kernel
-from rocwise._kernels.keys import LARGEST, Ranking, to_bits, to_key
+from rocwise._kernels.jit import Array, frozen, inline, kernel
+from rocwise._kernels.keys import SIGN_BIT, Ranking, to_key
 from rocwise._kernels.sorting import sort_keys
 
 # Fewer rows than this are ranked sooner than they are probed.
 WORTH_PROBING = 1 << 9
 MOST_SLOTS = 1 << 15
 MOST_COLLISIONS = 32
+# The bits of negative zero, which `_plain` never returns.
+VACANT = SIGN_BIT
 
 
 def probe(scores: Ranking) -> tuple[int, bool, bool]:
-    """From a few rows: the commonest key, whether most rows have it, and whether others repeat."""
-    return _probe(*scores, min(64 + (len(scores.bits) >> 11), 256))
+    """From a few rows: the commonest bits, whether most rows have them, and if others repeat."""
+    return _probe(scores.bits, min(64 + (len(scores.bits) >> 11), 256))
 
 
 def count_few_values(scores: Ranking, is_positive: Array) -> tuple[Array, Array] | None:
     """The bits of the distinct scores in order, and each class's rows; None if too many."""
-    slots = min(1 << (len(is_positive) // 8).bit_length(), MOST_SLOTS)
-    keys, counts = _hash_count(*scores, frozen(is_positive), slots.bit_length() - 1)
-    return (keys, counts) if len(keys) else None
+    slots = min(1 << (len(is_positive) // 4).bit_length(), MOST_SLOTS)
+    table, hits = np.full(slots, VACANT), np.empty((slots, 2), np.int64)
+    used = np.empty(slots // 4, np.int64)
+    distinct = _hash_count(scores.bits, frozen(is_positive).view(np.uint8), table, hits, used)
+    return _in_order(*scores[1:], table, hits, used[:distinct]) if distinct else None
+
+
+@inline
+def _plain(bits: int) -> int:
+    """The same bits for both zeros."""
+    return 0 if bits == SIGN_BIT else bits
 
 
 @kernel
-def _probe(bits: Array, flip: int, magnitude: int, size: int) -> tuple[int, bool, bool]:
-    keys = np.empty(size, np.int64)
+def _probe(bits: Array, size: int) -> tuple[int, bool, bool]:
+    seen, step = np.empty(size, np.int64), (len(bits) - 1) // size | 1
     for i in range(size):
-        keys[i] = to_key(bits[i * ((len(bits) - 1) // size | 1) % len(bits)], flip, magnitude)
+        seen[i] = _plain(bits[i * step % len(bits)])
     commonest = most = repeats = 0
     for i in range(size):
-        later, copies = keys[i:], 0
+        later, copies = seen[i:], 0
         for j in range(len(later)):
             copies += later[j] == later[0]
         repeats += copies > 1
         if copies > most:
-            commonest, most = keys[i], copies
+            commonest, most = seen[i], copies
     return commonest, 5 * most > 3 * size, repeats > (most - 1 if most > 3 else 0)
 
 
 @kernel
-def _hash_count(
-    bits: Array, flip: int, magnitude: int, is_positive: Array, slot_bits: int
-) -> tuple[Array, Array]:
-    slots, distinct = 1 << slot_bits, 0
-    table, hits = np.empty(slots, np.int64), np.empty((slots, 2), np.int64)
-    used = np.empty(slots // 3, np.uint32)
-    for slot in range(slots):
-        table[slot] = LARGEST
+def _hash_count(bits: Array, classes: Array, table: Array, hits: Array, used: Array) -> int:
+    """Fill a table with open addressing. Return how many slots it used, or 0 on giving up."""
+    last, distinct = np.uint64(len(table) - 1), 0
     for i in range(len(bits)):
-        key = to_key(bits[i], flip, magnitude)
-        slot = np.uint64((key ^ (key >> 32)) * -0x61C8864680B583EB) >> np.uint64(64 - slot_bits)
-        collisions = 0
-        while table[slot] != key:
-            if distinct == len(used) or collisions == MOST_COLLISIONS:
-                return np.empty(0, np.int64), np.empty((2, 0), np.int64)
-            if table[slot] == LARGEST:
-                table[slot], hits[slot, 0], hits[slot, 1], used[distinct] = key, 0, 0, slot
+        value = _plain(bits[i])
+        slot = (np.uint64((value ^ (value >> 29)) * -0x61C8864680B583EB) >> np.uint64(48)) & last
+        if table[slot] != value:
+            for _ in range(MOST_COLLISIONS):
+                if table[slot] == value or table[slot] == VACANT:
+                    break
+                slot = (slot + np.uint64(1)) & last
+            if table[slot] != value:
+                if table[slot] != VACANT or distinct == len(used):
+                    return 0
+                table[slot], hits[slot, 0], hits[slot, 1], used[distinct] = value, 0, 0, slot
                 distinct += 1
-            else:
-                slot = (slot + np.uint64(1)) & np.uint64(slots - 1)
-                collisions += 1
-        hits[slot, np.uint8(is_positive[i])] += 1
-    keys, counts = np.empty(distinct, np.int64), np.empty((2, distinct), np.int64)
-    for i in range(distinct):
-        keys[i] = table[used[i]]
-    origins = sort_keys(keys)
-    for i in range(distinct):
-        keys[i] = to_bits(keys[i], flip, magnitude)
-        counts[0, i], counts[1, i] = hits[used[origins[i]], 0], hits[used[origins[i]], 1]
-    return keys, counts
+        hits[slot, classes[i]] += 1
+    return distinct
+
+
+@kernel
+def _in_order(
+    flip: int, magnitude: int, table: Array, hits: Array, used: Array
+) -> tuple[Array, Array]:
+    values, counts = np.empty(len(used), np.int64), np.empty((2, len(used)), np.int64)
+    for i in range(len(used)):
+        values[i] = to_key(table[used[i]], flip, magnitude)
+    origins = sort_keys(values)
+    for i in range(len(used)):
+        slot = used[origins[i]]
+        values[i], counts[0, i], counts[1, i] = table[slot], hits[slot, 0], hits[slot, 1]
+    return values, counts
 
 
 @kernel
 def set_aside(
     bits: Array, flip: int, magnitude: int, is_positive: Array, common: int
 ) -> tuple[Array, Array, int, int]:
-    """The bits and classes of the rows without the common key, and the positives that have it.
+    """The bits and classes of the rows without the common score, and the positives that have it.
 
     Last come the pairs of one such row and one other that are ranked rightly.
     """
     others = tied_positives = 0
     for i in range(len(bits)):
-        tied = to_key(bits[i], flip, magnitude) == common
-        others += not tied
-        tied_positives += tied & is_positive[i]
+        others += _plain(bits[i]) != common
+        tied_positives += (_plain(bits[i]) == common) & is_positive[i]
     rest, classes = np.empty(others + 1, np.int64), np.empty(others + 1, np.bool_)
     place = np.uint64(0)
     for i in range(len(bits)):
-        rest[place], classes[place] = bits[i], is_positive[i]
-        place += np.uint64(to_key(bits[i], flip, magnitude) != common)
-    tied_negatives, wins = len(bits) - others - tied_positives, 0
+        value = _plain(bits[i])
+        rest[place], classes[place] = value, is_positive[i]
+        place += np.uint64(value != common)
+    key, positives_before, negatives_after = to_key(common, flip, magnitude), 0, 0
     for i in range(others):
-        before = to_key(rest[i], flip, magnitude) < common
-        wins += (before & classes[i]) * tied_negatives + (
-            not (before | classes[i])
-        ) * tied_positives
-    return rest[:others], classes[:others], tied_positives, wins
+        before = to_key(rest[i], flip, magnitude) < key
+        positives_before += before & classes[i]
+        negatives_after += not (before | classes[i])
+    wins = positives_before * (len(bits) - others - tied_positives)
+    return rest[:others], classes[:others], tied_positives, wins + negatives_after * tied_positives
