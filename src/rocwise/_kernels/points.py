@@ -67,11 +67,3 @@ def trapezoids(x: Array, y: Array) -> tuple[float, int, int]:
             level += width == 0
         area += block_area
     return area / 2, backwards, len(x) - 1 - backwards - level
-
-
-@kernel
-def all_finite(values: Array) -> bool:
-    finite = True
-    for i in range(len(values)):
-        finite &= abs(values[i]) < np.inf
-    return finite

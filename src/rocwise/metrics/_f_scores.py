@@ -29,7 +29,8 @@ class Tally(NamedTuple):
 
     def score(self, rate: Rate, name: str | None) -> Any:
         """A float, or an array without an average. `name` is what a warning calls it, if any."""
-        values, weight = rate(*self.counts, None), self.weight
+        tp, fp, fn = self.counts
+        values, weight = rate(tp, fp, fn, None), self.weight
         if not (defined := np.isfinite(values)).all():
             values[~defined] = 0 if self.zero_division == "warn" else self.zero_division
             if name and self.zero_division == "warn":

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocwise._core.containers import as_array, as_vector, named_columns
+from rocwise._core.containers import as_array, as_vector, library_of, named_columns
 from rocwise._core.errors import InputError, RowError
 from rocwise._core.numbers import as_floats, exact_copy
 from rocwise._kernels.jit import Array, frozen
-from rocwise._kernels.points import all_finite
+from rocwise._kernels.screening import all_finite
 from rocwise._kernels.threads import run_spans
 
 
@@ -20,6 +20,19 @@ class Weights(NamedTuple):
     lowest: float
     largest: float  # In magnitude.
     is_whole: bool  # Given as integers or booleans.
+
+
+def unwrapped(values: Any, argument: str) -> Any:
+    """A list, or a pandas column that holds a NumPy array of numbers, as an array."""
+    if type(values) is np.ndarray:
+        return values
+    if isinstance(values, list | tuple):
+        return as_array(values, argument)[0]
+    if library_of(values) == "pandas":
+        dtype = getattr(values, "dtype", None)
+        if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+            return values.to_numpy()
+    return values
 
 
 def read_array(values: Any, argument: str) -> tuple[Array, list[Any] | None]:

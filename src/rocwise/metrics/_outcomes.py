@@ -9,7 +9,7 @@ from rocwise._core.labels import Labels
 from rocwise._kernels.crossing import add_pairs
 from rocwise._kernels.jit import Array, frozen
 from rocwise.metrics._numbers import Weights, check_rows, read_weights
-from rocwise.metrics._targets import Indicators, order_by_name, read_target, row_count
+from rocwise.metrics._targets import Indicators, has_label, order_by_name, read_target, row_count
 
 # A table of up to this many cells is cheap however few rows there are.
 SMALL_TABLE = 1 << 10
@@ -93,7 +93,8 @@ def pair_up(true: Labels, predicted: Labels, weights: Weights | None) -> Pairs:
 def _cross_tabulate(true: Labels, predicted: Labels, weights: Weights | None) -> Array:
     first, second, shape = true.codes, predicted.codes, (len(true.levels), len(predicted.levels))
     if weights is None and shape == (2, 2):
-        tp, positives, flagged = map(np.count_nonzero, (first & second, first, second))
+        masks = has_label(true, true.levels[1]), has_label(predicted, predicted.levels[1])
+        tp, positives, flagged = map(np.count_nonzero, (masks[0] & masks[1], *masks))
         tn = len(first) - positives - flagged + tp
         return np.array([[tn, flagged - tp], [positives - tp, tp]], np.float64)
     dtype = np.uint8 if first.dtype == second.dtype == np.uint8 else np.int64

@@ -7,10 +7,11 @@ import numpy as np
 from rocwise._core.errors import InputError, listed
 from rocwise._core.rates import sensitivity
 from rocwise._kernels.jit import Array
-from rocwise.metrics._numbers import check_rows, read_weights, share
+from rocwise.metrics._numbers import check_rows, read_weights, share, unwrapped
 from rocwise.metrics._options import check_option, check_switch, read_label_list
 from rocwise.metrics._outcomes import Pairs, pair_up, read_outcomes
 from rocwise.metrics._problems import warn
+from rocwise.metrics._shortcuts import plain_matches
 from rocwise.metrics._targets import read_labels
 
 AXES = {"true": 1, "pred": 0, "all": None}
@@ -70,14 +71,10 @@ def accuracy_score(
     0.75
     """
     check_switch("normalize", normalize)
-    outcomes = read_outcomes(y_true, y_pred, sample_weight)
-    if isinstance(outcomes, Pairs):
-        is_right, weight = outcomes.true == outcomes.predicted, outcomes.weight
-    else:
-        is_right = ~outcomes.per_row()[1:].any(axis=0)
-        weight = np.ones(len(is_right)) if outcomes.weights is None else outcomes.weights.values
-    right = (weight * is_right).sum()
-    return share(right, weight.sum()) if normalize else float(right)
+    is_right, weight = _matches(y_true, y_pred, sample_weight)
+    right = np.count_nonzero(is_right) if weight is None else (weight * is_right).sum()
+    total = len(is_right) if weight is None else weight.sum()
+    return share(right, total) if normalize else float(right)
 
 
 def balanced_accuracy_score(
@@ -91,13 +88,27 @@ def balanced_accuracy_score(
     check_switch("adjusted", adjusted)
     pairs = _read_pairs(y_true, y_pred, sample_weight)
     _warn_if_single(len(pairs.classes))
-    recalls = sensitivity(*pairs.per_class(), None)
+    tp, fp, fn = pairs.per_class()
+    recalls = sensitivity(tp, fp, fn, None)
     if np.isnan(recalls).any():
         warn(UserWarning("y_pred contains classes not in y_true. They are left out of the mean."))
         recalls = recalls[~np.isnan(recalls)]
     total, classes = recalls.sum(), len(recalls)
     with np.errstate(divide="ignore", invalid="ignore"):
         return float((total - 1) / (classes - 1) if adjusted else total / classes)
+
+
+def _matches(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[Array, Array | None]:
+    """Which rows, or pairings of classes, are right, and the weight of each."""
+    y_true, y_pred = unwrapped(y_true, "y_true"), unwrapped(y_pred, "y_pred")
+    if (is_right := plain_matches(y_true, y_pred)) is not None:
+        weights = read_weights(sample_weight, len(is_right))
+    else:
+        outcomes = read_outcomes(y_true, y_pred, sample_weight)
+        if isinstance(outcomes, Pairs):
+            return outcomes.true == outcomes.predicted, outcomes.weight
+        is_right, weights = outcomes.per_row()[1:].sum(axis=0) == 0, outcomes.weights
+    return is_right, None if weights is None else weights.values
 
 
 def _read_pairs(y_true: Any, y_pred: Any, sample_weight: Any) -> Pairs:

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocwise._core.containers import as_array
 from rocwise._core.errors import InputError, listed
 from rocwise._core.labels import Labels, as_labels
 from rocwise._kernels.jit import Array
-from rocwise.metrics._numbers import read_array, refuse_missing
+from rocwise.metrics._numbers import read_array, refuse_missing, unwrapped
 from rocwise.metrics._problems import InputTypeError
 
 
@@ -27,8 +26,7 @@ def read_target(values: Any, argument: str) -> Labels | Indicators:
         sparse = sys.modules.get("scipy.sparse")
         if sparse and sparse.issparse(values):
             return _read_sparse(sparse.csr_array(values), argument)
-        if isinstance(values, list | tuple):
-            values, _ = as_array(values, argument)
+        values = unwrapped(values, argument)
     shape = getattr(values, "shape", ())
     if len(shape) < 2 or shape[1:] == (1,):
         return _read_labels(values, argument)
