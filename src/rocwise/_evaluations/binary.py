@@ -6,14 +6,19 @@ from typing import TYPE_CHECKING, Any
 from rocwise._core.intake import Intake
 from rocwise._core.numbers import as_threshold
 from rocwise._core.rates import find_rate
-from rocwise._core.sample import RowSample, Sample, binary_truth, is_descending
+from rocwise._core.sample import RowSample, Sample, binary_truth, is_descending, plain_sample
 from rocwise._core.text import rule_text
+from rocwise._evaluations import decisions  # noqa: F401 (it registers its curves)
+from rocwise._evaluations.calibration import CalibrationCurve, calibration_curve
+from rocwise._evaluations.calibrators import Isotonic, Sigmoid, fit_isotonic, fit_sigmoid
 from rocwise._evaluations.confusion import Confusion
 from rocwise._evaluations.curve import Curve, curve_of
+from rocwise._evaluations.cutoff import Cutoff, best_cutoff
 from rocwise._evaluations.display import Plotted, Summary, Table, estimate_row
 from rocwise._evaluations.notes import notes_on
 from rocwise._inference.areas import Auc, AveragePrecision, gini, partial_auc
 from rocwise._inference.estimate import Estimate
+from rocwise._inference.losses import brier, log_loss
 from rocwise._inference.points import EqualErrorRate, Ks, RateAt
 
 if TYPE_CHECKING:
@@ -148,8 +153,73 @@ class Binary(Plotted):
         )
 
     def curve(self, kind: str = "roc", **options: Any) -> Curve:
-        """A curve through every cut: "roc", "pr", "det", "gain" or "lift"."""
+        """A curve: "roc", "pr", "det", "gain", "lift", "cost", "calibration" or "net_benefit"."""
         return curve_of(self._sample, kind, **options)
+
+    def best(
+        self,
+        goal: Any = "youden",
+        *,
+        at_least: Mapping[str, float] | None = None,
+        at_most: Mapping[str, float] | None = None,
+        confidence: float | None = None,
+        prevalence: float | None = None,
+    ) -> Cutoff:
+        """The best of all cuts, found exactly.
+
+        `goal` is a rate, "closest" (to the ROC curve's corner), a `rocwise.cost`, or a function of
+        (tp, fp, fn, tn) to maximise. `at_least` and `at_most` map rates, "flagged" or
+        "flagged_share" to bounds. With `confidence`, bounds on sensitivity and specificity hold in
+        the population with that probability. `prevalence` replaces the sample's share of positives.
+
+        >>> ev = binary([1, 1, 0, 0, 1, 0], [6, 5, 4, 3, 2, 1])
+        >>> ev.best().rule, ev.best("specificity", at_least={"sensitivity": 0.9}).rule
+        ('score >= 5', 'score >= 2')
+        """
+        return best_cutoff(self._sample, self.name, goal, at_least, at_most, confidence, prevalence)
+
+    def sigmoid(self) -> Sigmoid:
+        """The logistic curve from score to probability; by Firth's penalty if no rows overlap.
+
+        >>> fit = binary([0, 0, 1, 0, 1, 1], [1, 2, 3, 4, 5, 6]).sigmoid()
+        >>> fit.slope, round(fit.midpoint, 3)
+        (slope = 1.214, 3.5)
+        """
+        return fit_sigmoid(self._sample, self.name)
+
+    def isotonic(self) -> Isotonic:
+        """The closest map from score to probability that keeps the scores' order.
+
+        >>> binary([0, 1, 0, 1], [1, 2, 3, 4]).isotonic().predict([1, 2.5, 4])
+        array([0. , 0.5, 1. ])
+        """
+        return fit_isotonic(self._sample, self.name)
+
+    def calibration(self, bins: int = 10, strategy: str = "quantile") -> CalibrationCurve:
+        """Observed against predicted probability, with the calibration slope and intercept.
+
+        Bins hold equal weight ("quantile") or have equal width ("uniform").
+
+        >>> binary([0, 0, 1, 0, 1, 1], [0.1, 0.2, 0.3, 0.7, 0.8, 0.9]).calibration(bins=2).y
+        array([0.33333333, 0.66666667])
+        """
+        return calibration_curve(self._sample, bins, strategy)
+
+    def brier(self) -> Estimate:
+        """The mean squared error of scores that are probabilities.
+
+        >>> binary([0, 1], [0.2, 0.6]).brier()
+        Brier score = 0.100
+        """
+        return Estimate(brier(self._sample))
+
+    def log_loss(self) -> Estimate:
+        """The mean of -log(the true class's probability); infinite if one of them is 0.
+
+        >>> binary([0, 1], [0.5, 0.5]).log_loss()
+        log loss = 0.693
+        """
+        return Estimate(log_loss(self._sample))
 
     def by(self, groups: Any) -> "Groups":
         """The evaluation within each group, given one group label a row."""
@@ -186,6 +256,10 @@ def binary(
     >>> binary(["no", "no", "yes", "yes"], [0.1, 0.4, 0.35, 0.8]).auc()
     AUC = 0.750
     """
+    if positive is sample_weight is frequency is cluster is None and missing == "raise":
+        plain = plain_sample(y_true, y_score, is_descending(direction))
+        if plain is not None:
+            return Binary(plain)
     options = positive, direction, sample_weight, frequency, cluster, missing
     (sample,) = row_samples(y_true, {"y_score": y_score}, *options)
     name = getattr(y_score, "name", None)

@@ -1,0 +1,243 @@
+"""A decision rule that was chosen from data, ready to be validated, saved and applied."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+from numbers import Real
+from typing import Any, NamedTuple
+
+from rocwise._core.atomic import PathLike
+from rocwise._core.containers import EXACT_INTEGERS
+from rocwise._core.errors import InputError, RowError, check_fraction
+from rocwise._core.numbers import Number, as_numbers, flags, python_number
+from rocwise._core.objective import Objective
+from rocwise._core.sample import Sample
+from rocwise._core.search import choose, scan_sample
+from rocwise._core.text import count_text, number_text, rule_text, score_text
+from rocwise._evaluations.confusion import Confusion
+from rocwise._evaluations.display import Plotted, Summary, estimate_row
+from rocwise._evaluations.goals import CELLS, objective_of
+from rocwise._evaluations.validation import GoalValue, InSample, Validation
+from rocwise._inference.bootstrap import quantiles
+from rocwise._inference.choices import Choices, choose_again
+from rocwise._inference.estimate import Interval
+from rocwise._kernels.jit import Array
+
+TIES_SHOWN = 5
+# The fewest and the most resamples by default. It takes fewer to find a mean than a quantile.
+VALIDATION_RESAMPLES = range(10, 200)
+INTERVAL_RESAMPLES = range(200, 2000)
+
+
+class Search(NamedTuple):
+    """What it takes to choose again."""
+
+    sample: Sample
+    objective: Objective
+    cut: int
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Cutoff(GoalValue, Plotted):
+    """A threshold and its direction. Make one with `Binary.best` or `rocwise.load_cutoff`.
+
+    `threshold` is an observed score, or None for the rule that flags nobody. `gap` holds the lower
+    and upper end of the thresholds that give the same counts; it includes only the end that is
+    `threshold`. `ties` lists the other thresholds that are as good. `value` is that of the `goal`;
+    like `confusion`, it is in sample, and so too hopeful: see `validate`.
+
+    >>> import rocwise as rw
+    >>> cut = rw.binary([0, 0, 1, 1], [150, 210, 240, 250]).best()
+    >>> cut.rule, cut.gap, cut.midpoint
+    ('score >= 240', (210.0, 240.0), 225.0)
+    >>> cut.predict([200, 245])
+    array([False,  True])
+    """
+
+    threshold: Number | None
+    direction: str
+    gap: tuple[Number, Number]
+    ties: list[Number]
+    confusion: Confusion
+    goal: str
+    value: float
+    name: str | None = None
+    prevalence: float | None = None
+    _is_cost: bool = False
+    _search: Search | None = None
+
+    def __post_init__(self) -> None:
+        self._total_weight = float(self.confusion.matrix.sum())
+
+    @property
+    def positive(self) -> Any:
+        """The label of the class that a flag stands for."""
+        return self.confusion.positive
+
+    @property
+    def negative(self) -> Any:
+        return self.confusion._classes.negative
+
+    @property
+    def _descending(self) -> bool:
+        return self.direction == "higher"
+
+    @property
+    def rule(self) -> str:
+        """The whole rule, such as "score >= 0.6"."""
+        return rule_text(self.threshold, descending=self._descending, name=self.name or "score")
+
+    @property
+    def midpoint(self) -> Number | None:
+        """The middle of the gap, or the threshold if no number there gives the same counts."""
+        low, high = self.gap
+        if self.threshold is None or math.inf in (abs(low), abs(high)):
+            return self.threshold
+        exact = (Fraction(low) + Fraction(high)) / 2
+        whole = abs(exact) > EXACT_INTEGERS and not isinstance(self.threshold, float)
+        middle = round(exact) if whole else float(exact)
+        return middle if low < middle < high else self.threshold
+
+    def predict(self, scores: Any) -> Any:
+        """True where a score is flagged. A missing score is an error, never a negative."""
+        rule = partial(flags, threshold=self.threshold, descending=self._descending)
+        return for_new_scores(rule, scores)
+
+    def validate(self, n_resamples: int | None = None, seed: int | None = 0) -> Validation:
+        """Choose again in each resample, and try each choice on the rows it left out.
+
+        Clusters are resampled whole. There are 200 resamples by default, and fewer if each has to
+        go through over 250,000 rows.
+
+        >>> import rocwise as rw
+        >>> cut = rw.binary([0, 1, 0, 1, 0, 1, 1, 0], [1, 2, 3, 4, 5, 6, 7, 8]).best()
+        >>> cut.validate().youden < cut.confusion.youden
+        True
+        """
+        count = VALIDATION_RESAMPLES if n_resamples is None else n_resamples
+        (sample, objective, _), choices = self._choose_again("validate", count, seed)
+        return Validation._from(choices, objective.goal, self.confusion._cells, sample.classes)
+
+    def ci(
+        self, level: float = 0.95, n_resamples: int | None = None, seed: int | None = 0
+    ) -> Interval:
+        """A percentile interval for the threshold, from choosing again in each resample.
+
+        An end is infinite if resamples there flag nobody. There are 2,000 resamples by default, and
+        down to 200 if each has to go through many rows.
+        """
+        level = check_fraction("level", level)
+        count = INTERVAL_RESAMPLES if n_resamples is None else n_resamples
+        search, choices = self._choose_again("ci", count, seed)
+        strict, lenient = map(int, quantiles(choices.cuts, (1 - level) / 2, (1 + level) / 2))
+        # Resamples cannot see between two observed scores, so the interval takes in both gaps.
+        ends: list[Any] = [_score_at(search.sample, k) for k in (strict, lenient + 1)]
+        if lenient == len(search.sample.counts.scores):
+            ends[1] = _score_at(search.sample, lenient)
+        return Interval(min(ends), max(ends), level, "percentile")
+
+    def _choose_again(
+        self, method: str, n_resamples: int | range, seed: int | None
+    ) -> tuple[Search, Choices]:
+        if self._search is None:
+            raise InputError(
+                f"This cutoff no longer has its data, as after saving or pickling. Call {method} "
+                "on the result of best, or try the rule on new rows with ev.at(cut.threshold)."
+            )
+        return self._search, choose_again(*self._search, n_resamples, seed)
+
+    def save(self, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+        """Write the rule as JSON for `rocwise.load_cutoff`, but never over one of `inputs`."""
+        from rocwise._evaluations.cutoff_file import save_cutoff
+
+        save_cutoff(self, path, inputs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_search": None}
+
+    def _gap_text(self) -> str:
+        low, high = map(score_text, self.gap)
+        return f"({low}, {high}]" if self._descending else f"[{low}, {high})"
+
+    def _summary(self) -> Summary:
+        shown = self.confusion
+        if self.prevalence is not None:
+            shown = shown.at_prevalence(self.prevalence)
+        value = number_text(self.value)
+        if self.cost_per_row is not None:
+            value += f" in all, {number_text(self.cost_per_row)} a row"
+        notes = [f"Goal: {self.goal}; {value} in sample."]
+        if self.threshold is not None and self.midpoint is not None:
+            notes.append(
+                f"Any threshold in {self._gap_text()} gives the same counts; "
+                f"midpoint {score_text(self.midpoint)}."
+            )
+        if self.ties:
+            more = len(self.ties) - TIES_SHOWN
+            tied = ", ".join(map(score_text, self.ties[:TIES_SHOWN]))
+            notes.append(f"As good: {tied}{f' and {more:,} more' if more > 0 else ''}.")
+        rates = ("sensitivity", "specificity", "ppv", "npv")
+        estimates = [shown.rate(name) for name in rates]
+        grid = [estimate_row(estimate, f"in-sample {estimate.name}") for estimate in estimates]
+        counts = ", ".join(
+            f"{cell.upper()} {count_text(getattr(self.confusion, cell))}" for cell in CELLS
+        )
+        notes.insert(0, f"In sample: {counts}.")
+        if self._search is not None:
+            notes.append(
+                "In-sample rates flatter a chosen cut; validate() measures it out of sample."
+            )
+        return Summary(
+            f"Cutoff for the positive class {self.positive!r}: {self.rule}", grid, notes=notes
+        )
+
+
+def for_new_scores(rule: Callable[[Array], Array], scores: Any) -> Any:
+    """Apply a fitted rule to a column of scores or to a single one. None may be missing."""
+    single = isinstance(scores, Real | Decimal)
+    numbers, missing = as_numbers([scores] if single else scores, "scores")
+    if missing is not None:
+        remedy = "Fill it in, or leave such rows out: no prediction can be made for them."
+        raise RowError("scores", int(missing.argmax()), "a missing value", remedy)
+    return rule(numbers).item() if single else rule(numbers)
+
+
+def _score_at(sample: Sample, cut: int) -> Number:
+    """A cut's threshold, or the infinity beyond either end of the table."""
+    scores = sample.counts.scores
+    if 0 < cut <= len(scores):
+        return python_number(scores[cut - 1])
+    return math.inf if (cut == 0) == sample.descending else -math.inf
+
+
+def best_cutoff(
+    sample: Sample,
+    name: str | None,
+    goal: Any,
+    at_least: Any,
+    at_most: Any,
+    confidence: float | None,
+    prevalence: float | None,
+) -> Cutoff:
+    objective = objective_of(sample, goal, at_least, at_most, confidence, prevalence)
+    found = choose(objective, scan_sample(sample, objective.goal))
+    cut = int(found.cuts[0])
+    threshold = sample.counts.threshold_of(cut)
+    rule = rule_text(threshold, descending=sample.descending, name=name or "score")
+    ends = _score_at(sample, cut), _score_at(sample, cut + 1)
+    return Cutoff(
+        threshold=threshold,
+        direction="higher" if sample.descending else "lower",
+        gap=ends[::-1] if sample.descending else ends,
+        ties=sample.counts.scores[found.cuts[1:] - 1].tolist(),
+        confusion=InSample._of(sample.split_at(threshold), sample.classes, rule),
+        goal=str(objective),
+        value=objective.goal.sign * float(found.merits[0]),
+        name=name,
+        prevalence=None if prevalence is None else float(prevalence),
+        _is_cost=objective.goal.is_cost,
+        _search=Search(sample, objective, cut),
+    )

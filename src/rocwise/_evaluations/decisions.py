@@ -1,0 +1,119 @@
+"""What a score is worth when errors have prices: the cost curve and the decision curve."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rocwise._core.errors import InputError, check_fraction
+from rocwise._core.rates import Rate, reweighted
+from rocwise._core.sample import Sample
+from rocwise._evaluations.curve import CURVES, Band, Curve
+from rocwise._evaluations.display import Table
+from rocwise._inference.estimate import Estimate
+from rocwise._inference.losses import check_probabilities
+from rocwise._inference.proportions import rate_statistic
+from rocwise._kernels.hull import upper_hull
+from rocwise._kernels.jit import Array
+
+
+@dataclass(eq=False, repr=False)
+class CostCurve(Curve):
+    """The lowest expected cost under every prevalence and pair of costs (Drummond and Holte 2006).
+
+    `x` is the positives' share of the cost of being always wrong, and `y` the share of that cost
+    which the best cut incurs. `thresholds[i]` is the best cut from `x[i]` to `x[i + 1]`.
+    """
+
+    @property
+    def trivial(self) -> Array:
+        """The cost at each `x` of the better of flagging nobody and flagging everybody."""
+        return np.minimum(self.x, 1 - self.x)
+
+
+def cost_curve(sample: Sample) -> CostCurve:
+    counts = sample.counts
+    corners = upper_hull(counts.fp, counts.tp)
+    fpr, tpr = counts.flagged[:, corners] / counts.flagged[:, -1:]
+    # Each corner of the hull is a straight line here, and gives way to the next where they cross.
+    x = np.concatenate(([0], np.diff(fpr) / (np.diff(fpr) + np.diff(tpr)), [1]))
+    cuts = np.flatnonzero(np.diff(x) > 0)
+    x, cuts = np.append(x[cuts], 1), np.append(cuts, cuts[-1])
+    y = fpr[cuts] * (1 - x) + (1 - tpr[cuts]) * x
+    labels = "Cost curve", "Probability times cost of the positive class", "Normalised cost"
+    return CostCurve("cost", *labels, x, y, counts.thresholds()[corners[cuts]], _sample=sample)
+
+
+def net_benefit(threshold: Any) -> Rate:
+    """True positives a row, less false ones at the threshold's odds (Vickers and Elkin 2006)."""
+    odds = threshold / (1 - threshold)
+
+    def formula(tp: Array, fp: Array, fn: Array, tn: Array) -> Array:
+        return (tp - fp * odds) / (tp + fp + fn + tn)
+
+    return Rate("net_benefit", "net benefit", formula, bounds=(-np.max(odds), 1))
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class DecisionCurve(Curve):
+    """The net benefit `y` of treating those whose probability is at least `x`.
+
+    `treat_all` is that of treating everybody. That of treating nobody is zero.
+    """
+
+    treat_all: Array
+    prevalence: float | None
+
+    @property
+    def interventions_avoided(self) -> Array:
+        """Needless treatments spared for each row, net, against treating everybody."""
+        with np.errstate(invalid="ignore"):
+            return (self.y - self.treat_all) * (1 - self.x) / self.x
+
+    def at(self, threshold: float) -> Estimate:
+        """The net benefit at one threshold, which has an interval and can be compared."""
+        if self._sample is None:
+            raise InputError("This curve no longer has its data. Compute it from the evaluation.")
+        threshold = _checked(threshold)
+        rate = net_benefit(threshold).at_prevalence(self.prevalence)
+        return Estimate(rate_statistic(rate, self._sample.split_at(threshold)))
+
+    def band(self, level: float = 0.95, simultaneous: bool = False, *, x: Any = None) -> Band:
+        """Limits for the net benefit at each threshold alone."""
+        if simultaneous:
+            raise InputError("A decision curve has only pointwise limits. Leave simultaneous out.")
+        x = self.x if x is None else np.ravel(x)
+        low, high = np.array([[*self.at(each).ci(level)] for each in x.tolist()]).T
+        return Band(x, low, high, level, "pointwise score")
+
+    def table(self) -> Table:
+        """One row a threshold."""
+        return Table(x=self.x, y=self.y, treat_all=self.treat_all)
+
+
+def _checked(threshold: Any) -> float:
+    if check_fraction("A threshold", threshold, closed=True) == 1:
+        raise InputError("A threshold of 1 has infinite odds. Pass probabilities under 1.")
+    return float(threshold)
+
+
+def decision_curve(
+    sample: Sample, thresholds: Any = None, prevalence: float | None = None
+) -> DecisionCurve:
+    check_probabilities(sample, "Net benefit")
+    given = np.arange(100) / 100 if thresholds is None else np.ravel(thresholds)
+    if not len(given):
+        raise InputError("thresholds is empty. Pass probabilities, such as [0.05, 0.1, 0.2].")
+    x, counts = np.array([_checked(each) for each in given.tolist()]), sample.counts
+    cuts = np.array([[counts.cut_at(each) for each in x.tolist()], [-1] * len(x)])
+    cells = counts.counts_at(cuts)
+    if prevalence is not None:
+        cells = reweighted(*cells, prevalence=prevalence)
+    y, treat_all = net_benefit(x)(*cells)
+    labels = "Decision curve", "Threshold probability", "Net benefit"
+    return DecisionCurve(
+        "net_benefit", *labels, x, y, x, treat_all=treat_all, prevalence=prevalence, _sample=sample
+    )
+
+
+CURVES.update(cost=cost_curve, net_benefit=decision_curve)

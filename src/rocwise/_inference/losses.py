@@ -1,0 +1,124 @@
+"""The Brier score and the log loss: mean losses of scores that are probabilities."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from rocwise._core.counts import BLOCK
+from rocwise._core.errors import InputError
+from rocwise._core.lazy import lazy
+from rocwise._core.numbers import as_floats, python_number
+from rocwise._core.sample import RowSample, Sample
+from rocwise._core.text import score_text
+from rocwise._inference.statistic import Limits, Statistic
+from rocwise._kernels.jit import Array
+from rocwise._kernels.threads import run_all, threads_for
+
+# A row's loss, from its probability and whether it is positive.
+Loss = Callable[[Array, Array], Array]
+
+
+def check_probabilities(sample: Sample, purpose: str) -> None:
+    """Refuse scores that cannot be probabilities of the positive class."""
+    if isinstance(sample, RowSample) and "counts" not in vars(sample):
+        low, high = sample.scores.min(), sample.scores.max()
+    else:
+        low, high = sorted(sample.counts.scores[[0, -1]])
+    if low < 0 or high > 1:
+        low, high = (score_text(python_number(end)) for end in (low, high))
+        problem = f"the scores run from {low} to {high}"
+    elif not sample.descending:
+        problem = "with direction='lower' the scores fall as it gets more likely"
+    else:
+        return
+    raise InputError(
+        f"{purpose} needs probabilities of the positive class, from 0 to 1, but {problem}. "
+        "Turn them into probabilities with ev.sigmoid().predict(scores)."
+    )
+
+
+def _gamma_quantile(mean: float, variance: float, z: float) -> float:
+    """Wilson and Hilferty's (1931) approximation, at z standard errors."""
+    ninth = variance / mean / (9 * mean) if mean else 0
+    return mean * max(1 - ninth + z * math.sqrt(ninth), 0) ** 3
+
+
+class MeanLoss(Statistic):
+    def __init__(self, name: str, sample: Sample, loss: Loss, ceiling: float) -> None:
+        self.sample, self.loss = sample, loss
+
+        def measure(totals: Array) -> Array:
+            terms = np.multiply(totals, self.losses, out=np.zeros(totals.shape), where=totals > 0)
+            return terms.sum(axis=(-2, -1)) / totals.sum(axis=(-2, -1))
+
+        def gradient(totals: Array, value: float) -> Array:
+            if value == math.inf:
+                return np.full(totals.shape, np.nan)
+            return np.where(totals > 0, self.losses - value, 0) / totals.sum()
+
+        value = self._of_rows(sample) if isinstance(sample, RowSample) else None
+        traits = {"stratified": False, "bounds": (0, ceiling), "better": "lower", "value": value}
+        super().__init__(name, sample, measure, gradient, **traits)  # type: ignore[arg-type]
+
+    def _of_rows(self, sample: RowSample) -> float:
+        """The value alone needs no sorting."""
+        size, weight = sample.rows.size, sample.rows.weight
+
+        def of_block(first: int) -> float:
+            block = slice(first, first + BLOCK)
+            losses = self.loss(as_floats(sample.scores[block]), sample.is_positive[block])
+            return (losses if weight is None else losses * weight[block]).sum()
+
+        total = math.fsum(run_all(of_block, range(0, size, BLOCK), threads_for(size)))
+        return total / (size if weight is None else weight.sum())
+
+    @lazy
+    def losses(self) -> Array:
+        """The loss in each cell of the count table."""
+        return self.loss(as_floats(self.sample.counts.scores), np.array([[False], [True]]))
+
+    def limits(self, z: float) -> Limits:
+        """Fay and Feuer's (1997) gamma interval, since losses are skewed.
+
+        The upper limit allows for one more badly predicted row than the sample happens to show.
+        """
+        if self.value == math.inf:
+            return Limits(math.inf, math.inf, "gamma")
+        totals, ceiling = self.cells.totals, self.bounds[1]
+        size = totals.sum() ** 2 / self.cells.squares.sum()
+        if self.cells.clustered:
+            size = min(size, self.class_sizes.sum())
+        if math.isnan(self.variance):
+            return Limits(0, ceiling, "gamma")
+        # For the log loss, that row is one whose class was given a chance of one in `size`.
+        unseen = min(ceiling, math.log1p(size)) / size
+        low = _gamma_quantile(self.value, self.variance, -z)
+        high = _gamma_quantile(self.value + unseen, self.variance + unseen**2, z)
+        return Limits(low, min(max(high, self.value), ceiling), "gamma")
+
+    def same_as(self, other: Statistic) -> bool:
+        return (
+            isinstance(other, MeanLoss)
+            and super().same_as(other)
+            and np.array_equal(self.losses, other.losses)
+        )
+
+
+def _squared_error(probabilities: Array, is_positive: Array) -> Array:
+    return np.square(probabilities - is_positive)
+
+
+def _surprise(probabilities: Array, is_positive: Array) -> Array:
+    with np.errstate(divide="ignore"):
+        return 0 - np.log(np.abs(probabilities - ~is_positive))
+
+
+def brier(sample: Sample) -> Statistic:
+    check_probabilities(sample, "The Brier score")
+    return MeanLoss("Brier score", sample, _squared_error, 1)
+
+
+def log_loss(sample: Sample) -> Statistic:
+    check_probabilities(sample, "The log loss")
+    return MeanLoss("log loss", sample, _surprise, math.inf)
