@@ -74,7 +74,7 @@ class Curve(Plotted):
         >>> import rocwise as rw
         >>> curve = rw.binary([0] * 20 + [1] * 20, range(40)).curve()
         >>> curve.band(x=[0.1, 0.5]).low.round(3)
-        array([0.   , 0.839])
+        array([0.602, 0.839])
         """
         sample, axes = self._source("A band")
         level = check_fraction("level", level)
@@ -130,6 +130,12 @@ class Curve(Plotted):
                 f"ev.curve() of two classes, but this is: {self.title}."
             )
         return self._sample, self._axes
+
+    def _roc_sample(self) -> Sample:
+        sample, _ = self._source("A test of whole curves")
+        if self.kind not in ("roc", "det"):
+            raise InputError(f'Only "roc" and "det" curves can be compared, not {self.kind!r}.')
+        return sample
 
     def _derived(
         self,

@@ -1,9 +1,9 @@
 """Several scores of the same rows, and so paired."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from typing import Any, Generic, Literal, TypeVar, overload
 
 import numpy as np
 
@@ -17,47 +17,74 @@ from rocwise._inference.bootstrap import Resampling
 from rocwise._inference.compare import Comparison, compare
 from rocwise._inference.estimate import statistic_of
 from rocwise._inference.several import JointTest, adjusted, joint_test
+from rocwise._inference.venkatraman import CurveComparison, venkatraman_test
+
+Test = TypeVar("Test", Comparison, CurveComparison)
 
 
 @dataclass(frozen=True, repr=False)
-class Comparisons(Displayed):
-    """Every pair of models, keyed by their two names, and one test that all are equal."""
-
-    pairs: dict[tuple[Any, Any], Comparison]
+class _Pairs(Displayed, Generic[Test]):
+    pairs: dict[tuple[Any, Any], Test]
     adjusted: dict[tuple[Any, Any], float]
     adjust: str | None
-    joint: JointTest
 
-    def __getitem__(self, names: tuple[Any, Any]) -> Comparison:
+    def __getitem__(self, names: tuple[Any, Any]) -> Test:
+        if names not in self.pairs:
+            raise KeyError(f"There is no pair {names!r}. The pairs are {listed(self.pairs)}.")
         return self.pairs[names]
 
-    def table(self) -> Table:
-        """One row a pair; `p_adjusted` allows for the number of pairs."""
-        first, second = (
-            np.array([str(name) for name in names]) for names in zip(*self.pairs, strict=True)
-        )
+    def _table(self, *columns: str) -> Table:
+        first, second = np.array([[str(name) for name in names] for names in self.pairs]).T
         table = Table(first=first, second=second)
-        for column in ("difference", "low", "high", "statistic", "p_value"):
+        for column in (*columns, "statistic", "p_value"):
             table[column] = np.array([getattr(test, column) for test in self.pairs.values()])
         table["p_adjusted"] = np.array(list(self.adjusted.values()))
         return table
 
-    def _summary(self) -> Summary:
-        lead = next(iter(self.pairs.values()))
-        grid = [
-            [
-                "",
-                "difference",
-                f"{100 * lead.level:g}% CI",
-                "p",
-                f"p ({self.adjust or 'unadjusted'})",
-            ]
-        ]
+    def _grid(self, headers: list[str], cells: Callable[[Test], list[str]]) -> list[list[str]]:
+        grid = [["", *headers, "p", f"p ({self.adjust or 'unadjusted'})"]]
         for (first, second), test in self.pairs.items():
-            interval = f"{number_text(test.low)} to {number_text(test.high)}"
             p_values = map(p_value_text, (test.p_value, self.adjusted[first, second]))
-            grid.append([f"{first} - {second}", number_text(test.difference), interval, *p_values])
-        return Summary(f"{lead.name} ({lead.method})", grid, True, [f"All equal? {self.joint}"])
+            grid.append([f"{first} - {second}", *cells(test), *p_values])
+        return grid
+
+
+@dataclass(frozen=True, repr=False)
+class Comparisons(_Pairs[Comparison]):
+    """Every pair of models, keyed by their two names, and one test that all are equal."""
+
+    joint: JointTest
+
+    def table(self) -> Table:
+        """One row a pair; `p_adjusted` allows for the number of pairs."""
+        return self._table("difference", "low", "high")
+
+    def _summary(self) -> Summary:
+        def cells(test: Comparison) -> list[str]:
+            interval = f"{number_text(test.low)} to {number_text(test.high)}"
+            return [number_text(test.difference), interval]
+
+        lead = next(iter(self.pairs.values()))
+        grid = self._grid(["difference", f"{100 * lead.level:g}% CI"], cells)
+        methods = ", ".join(dict.fromkeys(test.method for test in self.pairs.values()))
+        return Summary(f"{lead.name} ({methods})", grid, True, [f"All equal? {self.joint}"])
+
+
+class CurveComparisons(_Pairs[CurveComparison]):
+    """Venkatraman's test for every pair of models, keyed by their two names."""
+
+    def table(self) -> Table:
+        """One row a pair; `p_adjusted` allows for the number of pairs."""
+        return self._table("gap")
+
+    def _summary(self) -> Summary:
+        grid = self._grid(["gap in error rate"], lambda test: [number_text(test.gap)])
+        return Summary("ROC curves (paired venkatraman)", grid, True)
+
+
+def _adjusted(pairs: Mapping[Any, Test], adjust: str | None) -> dict[Any, float]:
+    p_values = adjusted(np.array([test.p_value for test in pairs.values()]), adjust)
+    return dict(zip(pairs, p_values.tolist(), strict=True))
 
 
 class Models(Plotted, Mapping[Any, Binary]):
@@ -121,7 +148,15 @@ class Models(Plotted, Mapping[Any, Binary]):
         each = threshold if isinstance(threshold, Mapping) else dict.fromkeys(self, threshold)
         return [take_measure(evaluation, measure, each[name]) for name, evaluation in self.items()]
 
+    @overload
+    def compare(  # type: ignore[overload-overlap]
+        self, measure: Literal["curve"], adjust: str | None = ..., **options: Any
+    ) -> CurveComparisons: ...
+    @overload
     def compare(
+        self, measure: Measure = ..., adjust: str | None = ..., **options: Any
+    ) -> Comparisons: ...
+    def compare(  # type: ignore[misc]
         self,
         measure: Measure = "auc",
         adjust: str | None = "holm",
@@ -130,15 +165,22 @@ class Models(Plotted, Mapping[Any, Binary]):
         level: float = 0.95,
         n_resamples: int = 2000,
         seed: int | None = 0,
-    ) -> Comparisons:
+    ) -> Comparisons | CurveComparisons:
         """Test every pair of models, and all of them jointly.
 
         `measure` is the name of a statistic, a rate at `threshold` (one for all, or a mapping by
-        model), or a function from an evaluation to an Estimate.
+        model), or a function from an evaluation to an Estimate. "curve" tests whole ROC curves.
         """
         if len(self) < 2:
             raise InputError("There is one model and nothing to compare. Pass two or more scores.")
         plan = Resampling(n_resamples, seed)
+        adjusted(np.empty(0), adjust)  # Refuse a wrong name before the work.
+        if measure == "curve":
+            curves = {
+                (a, b): venkatraman_test(self[a]._sample, self[b]._sample, plan, paired=True)
+                for a, b in combinations(self, 2)
+            }
+            return CurveComparisons(curves, _adjusted(curves, adjust), adjust)
         estimates = dict(zip(self, self._estimates(measure, threshold), strict=True))
         pairs = {
             (a, b): compare(
@@ -146,9 +188,8 @@ class Models(Plotted, Mapping[Any, Binary]):
             )
             for a, b in combinations(self, 2)
         }
-        p_values = adjusted(np.array([test.p_value for test in pairs.values()]), adjust).tolist()
         joint = joint_test([statistic_of(estimate) for estimate in estimates.values()], plan)
-        return Comparisons(pairs, dict(zip(pairs, p_values, strict=True)), adjust, joint)
+        return Comparisons(pairs, _adjusted(pairs, adjust), adjust, joint)
 
     def _summary(self) -> Summary:
         first = self._first

@@ -1,6 +1,5 @@
 """The areas under curves, as statistics."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -8,8 +7,10 @@ import numpy as np
 from rocwise._core import areas
 from rocwise._core.cells import Cells
 from rocwise._core.errors import InputError, check_fraction
+from rocwise._core.lazy import lazy
 from rocwise._core.sample import Sample
 from rocwise._inference.distributions import last_true
+from rocwise._inference.influence import remembered
 from rocwise._inference.statistic import Rescaled, Statistic
 from rocwise._kernels.jit import Array
 
@@ -46,18 +47,38 @@ class Auc(RocStatistic):
     score_method = "newcombe"
 
     def __init__(self, sample: Sample, value: float | None = None) -> None:
-        value = sample.auc() if value is None else value
+        value = remembered(sample, "AUC", sample.auc) if value is None else value
         super().__init__("AUC", sample, areas.auc, areas.auc_gradient, stratified=True, value=value)
 
+    @lazy
+    def variance(self) -> float:
+        return remembered(self.cells, "AUC variance", lambda: self._variance_in(self.cells))
+
     def score_limits(self, share: float, z: float) -> tuple[float, float]:
-        negatives, positives = self.class_sizes.tolist()
+        negatives, positives = self.effective_sizes.tolist()
         return newcombe_limits(share, (negatives, positives), z)
 
 
 class AveragePrecision(Statistic):
     def __init__(self, sample: Sample) -> None:
         functions = areas.average_precision, areas.average_precision_gradient
-        super().__init__("average precision", sample, *functions, stratified=False)
+        value = remembered(sample, "AP", lambda: float(areas.average_precision(sample.totals)))
+        super().__init__("average precision", sample, *functions, stratified=False, value=value)
+
+    @lazy
+    def variance(self) -> float:
+        return remembered(self.cells, "AP variance", lambda: self._variance_in(self.cells))
+
+    @property
+    def optimism(self) -> float:  # type: ignore[override]
+        """Each positive counts towards its own precision. The factor is from simulation."""
+        return 3 / (float(self.effective_sizes[1]) + 1)
+
+    @property
+    def score_size(self) -> float:
+        """A positive that is ranked last keeps a precision: the prevalence."""
+        (negatives, positives), weights = self.effective_sizes, self.cells.totals.sum(axis=1)
+        return float(min(positives * weights.sum() / weights[0], 4 * negatives))
 
     def resampled_cells(self) -> Cells:
         return pool_runs(self.cells, 0)
@@ -82,23 +103,32 @@ def partial_auc(sample: Sample, fpr: Any, tpr: Any, *, standardized: bool) -> St
         raise InputError("Both fpr and tpr are given. A partial AUC takes a range of one of them.")
     low, high = _checked_span("fpr", fpr) if tpr is None else _checked_span("tpr", tpr)
     span = (low, high) if tpr is None else (1 - high, 1 - low)
-
-    def turned(totals: Array) -> Array:
-        return totals if tpr is None else areas.mirrored(totals)
-
     name = f"partial AUC ({'FPR' if tpr is None else 'TPR'} {low:g} to {high:g}, {{}})"
-    raw = PartialAuc(
-        name.format("raw"),
-        sample,
-        lambda totals: areas.partial_auc(turned(totals), span),
-        lambda totals, _: turned(areas.partial_auc_gradient(turned(totals), span)),
-        stratified=True,
-        bounds=(0, span[1] - span[0]),
-    )
+    raw = PartialAuc(name.format("raw"), sample, span, mirror=tpr is not None)
     return Rescaled(name.format("standardized"), raw, *areas.mcclish(span)) if standardized else raw
 
 
 class PartialAuc(RocStatistic):
-    def score_limits(self, share: float, z: float) -> tuple[float, float]:
-        size = self.class_sizes.min() * math.sqrt(self.bounds[1])
-        return newcombe_limits(share, (size, size), z)
+    def __init__(self, name: str, sample: Sample, span: areas.Range, *, mirror: bool) -> None:
+        self.span, self.mirror = span, mirror
+
+        def turned(totals: Array) -> Array:
+            return areas.mirrored(totals) if mirror else totals
+
+        super().__init__(
+            name,
+            sample,
+            lambda totals: areas.partial_auc(turned(totals), span),
+            lambda totals, _: turned(areas.partial_auc_gradient(turned(totals), span)),
+            stratified=True,
+            bounds=(0, span[1] - span[0]),
+        )
+
+    @property
+    def score_size(self) -> float:
+        """Of the class along the span, only the rows up to its end tell where the curve lies.
+
+        The factor is from simulation, and over the whole curve it comes to about Newcombe's.
+        """
+        across, up = self.effective_sizes[:: -1 if self.mirror else 1]
+        return float(1 / ((0.5 - 0.2 * self.bounds[1]) * (1 / up + 1 / (across * self.span[1]))))

@@ -55,7 +55,7 @@ def _simultaneous_reach(z: float, size: float) -> float:
 
 
 def _far_limit(share: Array, size: Array, z: float, direction: Array) -> Array:
-    """A limit on the arcsine scale. Unlike Wilson's, it holds far into the tails of small counts."""
+    """An arcsine limit. Unlike Wilson's, it holds far into the tails of small counts."""
     share = (share * size + direction.clip(0)) / (size + abs(direction))
     angle = np.arcsin(np.sqrt(share.clip(0, 1))) + z * direction / (2 * np.sqrt(size + 1))
     return np.sin(angle.clip(0, np.pi / 2)) ** 2
@@ -110,6 +110,10 @@ def band_limits(
         return rate(tpr * prevalence, fpr * others, (1 - tpr) * prevalence, (1 - fpr) * others)
 
     fprs, tprs = curves(fpr, 0), curves(tpr, 1)
+    if not simultaneous:
+        # No row shows the curve before the first negative. A concave one lies above its chord.
+        first_rise = slice(1, np.count_nonzero(fpr == 0) + 1)
+        fprs[:, first_rise] *= tpr[fpr == 0] / max(tpr[fpr == 0][-1], 1e-300)
     xs = np.maximum.accumulate(np.nan_to_num(rate_at(axes[0], fprs, tprs)), axis=1)
     both_sides = np.concatenate((x * (1 - 1e-12), x * (1 + 1e-12)))  # Of a vertical stretch.
     found = (

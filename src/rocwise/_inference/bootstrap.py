@@ -68,7 +68,8 @@ class Resampler:
         else:
             if rows is not None and (plan.paired or cells.weighted):
                 strata = cells.strata if plan.stratified else np.zeros(rows.size, np.uint8)
-                order = strata.argsort(kind="stable")
+                small = strata.astype(np.min_scalar_type(self.shape[0]))  # Sorted in linear time.
+                order = small.argsort(kind="stable")
                 self.cells, strata = cells.of_rows[order], strata[order]
                 frequency = None if rows.frequency is None else rows.frequency[order]
                 weights = None if rows.sample_weight is None else rows.sample_weight[order]
@@ -127,18 +128,23 @@ class Resampler:
 
     def run(self, work: Callable[[Array], Array]) -> Array:
         """Call `work` on batches of seeds, and join its results along their first axis."""
-        seeds, size = self.plan.seeds(), max(self.shape[0] * self.shape[1], len(self.cells))
-        step = max(1, min(BATCH_CELLS // size, 256))
-        batches = [seeds[start : start + step] for start in range(0, len(seeds), step)]
-        with progress("Resampling", len(seeds)) as advance:
+        size = max(self.shape[0] * self.shape[1], len(self.cells))
+        return run_seeded(work, self.plan, size, "Resampling")
 
-            def run_batch(batch: Array) -> Array:
-                with np.errstate(divide="ignore", invalid="ignore"):
-                    result = work(batch)
-                advance(len(batch))
-                return result
 
-            return np.concatenate(run_all(run_batch, batches, threads_for(size * len(seeds) // 8)))
+def run_seeded(work: Callable[[Array], Array], plan: Resampling, size: int, title: str) -> Array:
+    """Call `work` on batches of the plan's seeds, where one seed costs `size` steps."""
+    seeds, step = plan.seeds(), max(1, min(BATCH_CELLS // size, 256))
+    batches = [seeds[start : start + step] for start in range(0, len(seeds), step)]
+    with progress(title, len(seeds)) as advance:
+
+        def run_batch(batch: Array) -> Array:
+            with np.errstate(divide="ignore", invalid="ignore"):
+                result = work(batch)
+            advance(len(batch))
+            return result
+
+        return np.concatenate(run_all(run_batch, batches, threads_for(size * len(seeds) // 8)))
 
 
 def replicate(cells: Cells, measure: Callable[[Array], Array], plan: Resampling) -> Array:

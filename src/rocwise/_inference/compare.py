@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 
+from rocwise._core.cells import Cells
 from rocwise._core.errors import InputError, check_choice, check_fraction
 from rocwise._core.text import number_text, p_value_text
 from rocwise._inference.bootstrap import Resampling
@@ -14,6 +15,7 @@ from rocwise._inference.distributions import critical_value, last_true, upper_ta
 from rocwise._inference.estimate import Estimate, spread, statistic_of
 from rocwise._inference.influence import row_covariance
 from rocwise._inference.statistic import ROUNDING, Statistic
+from rocwise._inference.venkatraman import CurveComparison, RocCurve, venkatraman_test
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 # A class with fewer independent rows than this is too small to trust when it shows no variance.
@@ -108,9 +110,13 @@ def _reach(term: Statistic | float, z: float) -> tuple[float, float]:
     return term.value - low, high - term.value
 
 
-def compare(
-    first: float,
-    second: float,
+@overload
+def compare(first: RocCurve, second: RocCurve, **options: Any) -> CurveComparison: ...
+@overload
+def compare(first: float, second: float, *arguments: Any, **options: Any) -> Comparison: ...
+def compare(  # type: ignore[misc]
+    first: Any,
+    second: Any,
     alternative: str = "two-sided",
     margin: float = 0,
     paired: bool | None = None,
@@ -119,8 +125,8 @@ def compare(
     method: str | None = None,
     n_resamples: int = 2000,
     seed: int | None = 0,
-) -> Comparison:
-    """Test two Estimates against each other, or one against a number.
+) -> Comparison | CurveComparison:
+    """Test two Estimates against each other, one against a number, or two whole ROC curves.
 
     `alternative` is "two-sided", "greater" or "less", for first minus second. A `margin` says how
     much worse the first may be, and makes this a one-sided test of non-inferiority. Estimates
@@ -140,11 +146,18 @@ def compare(
         raise InputError(
             f"margin is {margin!r}. Say how much worse the first may be, as 0 or more."
         )
+    if isinstance(first, RocCurve) and isinstance(second, RocCurve):
+        if (alternative, margin, method) != ("two-sided", 0, None):
+            raise InputError(
+                "A test of whole curves has no sides, margin or method. Compare their .auc()."
+            )
+        samples = first._roc_sample(), second._roc_sample()
+        return venkatraman_test(*samples, plan, paired=_are_paired(*samples, paired))
     terms = _term("first", first), _term("second", second)
     statistics = [term for term in terms if isinstance(term, Statistic)]
     if not statistics:
         raise InputError("Both values are plain numbers. Pass an Estimate, such as ev.auc().")
-    paired = len(statistics) == 2 and _are_paired(statistics[0], statistics[1], paired)
+    paired = len(statistics) == 2 and _are_paired(statistics[0].cells, statistics[1].cells, paired)
     lead, difference = statistics[0], float(first) - float(second)
     sign = -1 if lead.better == "lower" else 1
     if margin and alternative == "two-sided":
@@ -166,7 +179,8 @@ def compare(
         verdict = "pass"
     design = "" if len(statistics) == 1 else "paired " if paired else "unpaired "
     results = difference, float(low), float(high), level, z, p_value, design + test.method
-    return Comparison(lead.name, *results, alternative, float(margin), paired, verdict)
+    name = " and ".join(dict.fromkeys(term.name for term in statistics))
+    return Comparison(name, *results, alternative, float(margin), paired, verdict)
 
 
 def _term(argument: str, value: float) -> Statistic | float:
@@ -178,18 +192,18 @@ def _term(argument: str, value: float) -> Statistic | float:
     return float(value)
 
 
-def _are_paired(first: Statistic, second: Statistic, paired: bool | None) -> bool:
-    rows = first.cells.rows
+def _are_paired(first: Cells, second: Cells, paired: bool | None) -> bool:
+    rows = first.rows
     if paired is None:
-        if first is second or (rows is not None and rows is second.cells.rows):
+        if first is second or (rows is not None and rows is second.rows):
             return True
         raise InputError(
             "These estimates come from different calls. Pass paired=True if they score the same "
             "rows in the same order, or paired=False if their rows are independent."
         )
     if paired:
-        rows, others = (term.cells.need_rows("A paired test") for term in (first, second))
-        same_truth = rows is others or np.array_equal(first.cells.strata, second.cells.strata)
+        rows, others = (cells.need_rows("A paired test") for cells in (first, second))
+        same_truth = rows is others or np.array_equal(first.strata, second.strata)
         if not (rows.same_as(others) and same_truth):
             raise InputError(
                 "paired=True, but the estimates differ in their rows, labels, weights or clusters. "
@@ -214,7 +228,8 @@ def _choose_test(
         return _Normal(difference, 0, math.inf, name), True
     recovered = _Recovered(difference, terms, 0, freedom, "score")
     if method is None and len(statistics) == 1:
-        return recovered._replace(method=lead.limits(2).method), True
+        varies = lead.has_spread() if lead.smooth else lead.value not in lead.bounds
+        return recovered._replace(method=lead.limits(2).method), varies or _is_large(lead)
     by_limits = method is None and all(term.compared_by_limits for term in statistics)
 
     if paired:
@@ -224,9 +239,12 @@ def _choose_test(
         variance, freedom = _unpaired_variance(statistics, bool(by_influence), plan)
     if not variance > (ROUNDING * max(abs(term.value) for term in statistics)) ** 2:
         # No variance at all says that the sample is too small to show one, not that none exists.
-        large = all(term.class_sizes.min() >= SMALL_CLASS for term in statistics)
-        return recovered._replace(correlation=0), large
+        return recovered._replace(correlation=0), all(map(_is_large, statistics))
     return recovered if by_limits else _Normal(difference, math.sqrt(variance), freedom, name), True
+
+
+def _is_large(statistic: Statistic) -> bool:
+    return bool(statistic.class_sizes.min() >= SMALL_CLASS)
 
 
 def _paired_variance(

@@ -5,11 +5,33 @@ frequencies, clusters, and paired and joint tests all follow from how those valu
 """
 
 import math
+from collections.abc import Callable, Hashable
+from typing import TypeVar
 
 import numpy as np
 
 from rocwise._core.cells import Cells
 from rocwise._kernels.jit import Array
+
+Result = TypeVar("Result")
+
+
+def remembered(cells: Cells, key: Hashable, compute: Callable[[], Result]) -> Result:
+    """Compute once for these cells. The result must not refer to them, or it keeps them alive."""
+    memory = vars(cells).setdefault("_remembered", {})
+    return memory[key] if key in memory else memory.setdefault(key, compute())
+
+
+def _cluster_totals(cells: Cells) -> Array:
+    """Each cluster's own copy of a small matrix, shaped (cells, clusters)."""
+
+    def tabulate() -> Array:
+        rows, size = cells.need_rows("Clustering"), cells.totals.size
+        places = cells.of_rows * np.int64(rows.clusters) + rows.cluster
+        totals = np.bincount(places, rows.weight, size * rows.clusters)
+        return totals.reshape(size, -1).astype(np.float64, copy=False)
+
+    return remembered(cells, "cluster totals", tabulate)
 
 
 def _bessel(sizes: Array | float) -> Array:
@@ -25,6 +47,9 @@ def _products(left: Array, right: Array) -> Array:
 
 def cell_covariance(cells: Cells, gradients: Array, *, stratified: bool) -> Array:
     """The covariance of statistics, given their gradients shaped (statistics, classes, columns)."""
+    if cells.clustered and not stratified and cells.totals.size <= 4:
+        sums = np.einsum("ic,cn->in", gradients.reshape(len(gradients), -1), _cluster_totals(cells))
+        return _bessel(sums.shape[1]) * _products(sums, sums)
     if cells.clustered:
         influences = gradients.reshape(len(gradients), -1)[:, cells.of_rows]
         return row_covariance(cells, influences, stratified=stratified)
@@ -84,9 +109,19 @@ def kish_size(cells: Cells, among: Array) -> float:
         return 0.0
     if cells.rows is None or cells.rows.cluster is None:
         return float(total * (total / cells.squares[among].sum()))
-    chosen = among.ravel()[cells.of_rows]
-    weights = chosen if cells.rows.weight is None else chosen * cells.rows.weight
-    return float(total * (total / (np.bincount(cells.rows.cluster, weights) ** 2).sum()))
+    if cells.totals.size <= 4:
+        sums = _cluster_totals(cells)[among.ravel()].sum(axis=0)
+    else:
+        chosen = among.ravel()[cells.of_rows]
+        weights = chosen if cells.rows.weight is None else chosen * cells.rows.weight
+        sums = np.bincount(cells.rows.cluster, weights)
+    return float(total * (total / (sums**2).sum()))
+
+
+def unclustered(cells: Cells) -> Cells:
+    """The same cells, as if their rows were independent."""
+    squares = cells.squares if cells.weighted else None
+    return Cells(cells.totals, squares=squares, sizes=cells.sizes)
 
 
 def kish_class_sizes(cells: Cells) -> Array:

@@ -4,6 +4,9 @@ These have no smooth gradient. Their intervals sweep the score region along the 
 allows for the uncertainty of both axes without estimating a slope.
 """
 
+import math
+from bisect import bisect_left
+
 import numpy as np
 
 from rocwise._core import areas
@@ -19,21 +22,42 @@ from rocwise._kernels.jit import Array
 
 
 class Envelope:
-    """Limits for the height of a ROC curve, or of its mirror image, near one cut."""
+    """Limits for the height of a ROC curve, or of its mirror image, near one cut.
 
-    def __init__(self, sample: Sample, cut: int, *, mirror: bool = False) -> None:
+    The curve crosses tied scores in a step, as a choice of cuts does, or else in a `straight` line.
+    """
+
+    def __init__(
+        self, sample: Sample, cut: int, *, mirror: bool = False, straight: bool = False
+    ) -> None:
         region = ScoreRegion(sample.split_at(sample.counts.threshold_of(cut)), 2)
         order = slice(None, None, -1 if mirror else 1)
         self.sizes, self.directions = region.sizes[:2][order], region.directions[order]
-        self.x, self.y = areas.roc_points(
-            areas.mirrored(sample.totals) if mirror else sample.totals
-        )
+        self.flagged, self.mirror, self.straight = sample.counts.flagged, mirror, straight
+
+    def _height(self, x: Array) -> Array:
+        (fp, tp), last = self.flagged, self.flagged.shape[1] - 1
+        if self.mirror:
+            across, up, reached = tp, fp, (1 - x) * tp[-1]
+            cut = tp.searchsorted(reached - 1e-15 * tp[-1])
+        else:
+            across, up, reached = fp, tp, x * fp[-1]
+            cut = fp.searchsorted(reached + 1e-15 * fp[-1], "right") - 1
+        height = up[cut]
+        if self.straight:
+            onward = (cut + (-1 if self.mirror else 1)).clip(0, last)
+            run = np.where(onward == cut, 1, across[onward] - across[cut])
+            height = height + (up[onward] - height) * (reached - across[cut]) / run
+        return (1 - height / up[-1] if self.mirror else height / up[-1]).clip(0, 1)
 
     def limits(self, x: Array | float, z: float) -> tuple[Array, Array]:
         """The lowest and highest plausible height at each x."""
         x, (across, up) = np.asarray(x)[..., None], z * self.directions
         seen = (x + across * np.sqrt(x * (1 - x) / self.sizes[0])).clip(0, 1)
-        heights = wilson(self.y[self.x.searchsorted(seen + 1e-15, "right") - 1], self.sizes[1], -up)
+        heights = wilson(self._height(seen), self.sizes[1], -up)
+        # No row shows the curve before the first false alarm. A concave one lies above its chord.
+        unseen = wilson(0, self.sizes[0], np.maximum(-across, 0))
+        heights *= np.divide(x, unseen, out=np.ones(heights.shape), where=x < unseen)
         return heights.min(axis=-1), heights.max(axis=-1)
 
 
@@ -72,7 +96,7 @@ class EqualErrorRate(RocStatistic):
 
     @lazy
     def envelope(self) -> Envelope:
-        return Envelope(self.sample, crossing_cut(self.sample))
+        return Envelope(self.sample, crossing_cut(self.sample), straight=True)
 
     def limits(self, z: float) -> Limits:
         low = last_true(lambda x: bool(self.envelope.limits(x, z)[1] >= 1 - x), self.value, 0)
@@ -83,7 +107,7 @@ class EqualErrorRate(RocStatistic):
 def crossing_cut(sample: Sample) -> int:
     """The first cut whose FPR has reached its FNR."""
     fp, tp = sample.counts.flagged
-    return int((fp / fp[-1] + tp / tp[-1]).searchsorted(1))
+    return bisect_left(range(len(fp)), 1, key=lambda cut: fp[cut] / fp[-1] + tp[cut] / tp[-1])
 
 
 class Ks(RocStatistic):
@@ -93,14 +117,16 @@ class Ks(RocStatistic):
 
     @lazy
     def region(self) -> ScoreRegion:
-        fpr, tpr = areas.roc_points(self.sample.totals)
-        widest = self.sample.counts.threshold_of(int(np.abs(tpr - fpr).argmax()))
-        return ScoreRegion(self.sample.split_at(widest), 2)
+        counts = self.sample.counts
+        widest = np.abs(counts.rates([youden])).argmax()
+        return ScoreRegion(self.sample.split_at(counts.threshold_of(int(widest))), 2)
 
     def limits(self, z: float) -> Limits:
         sign = 1 if self.region.shares[1] >= self.region.shares[0] else -1
-        # The widest of many gaps flatters itself, so the lower limit reaches further.
-        further = z + 2 * self.region.sizes[:2].min() ** (-1 / 6)
+        # The widest of many gaps flatters itself, by a number of standard errors that falls with
+        # the cube root of the signal. The factor gives Kolmogorov's limit where there is none.
+        signal = 2 * self.value / math.sqrt((1 / self.region.sizes[:2]).sum())
+        further = z + 1.1 * max(signal, 1) ** (-1 / 3)
         low = (sign * youden(*self.region.boundary(further))).min()
         high = np.abs(youden(*self.region.boundary(z))).max()
         return Limits(max(float(low), 0), min(float(high), 1), "score")

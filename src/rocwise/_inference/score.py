@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from rocwise._core.cells import Cells
-from rocwise._inference.influence import cell_covariance, kish_size
+from rocwise._inference.influence import cell_covariance, kish_size, unclustered
 from rocwise._kernels.jit import Array
 
 NEGATIVE = np.array([[True, True], [False, False]])
 FLAGGED = np.array([[False, True], [False, True]])
-# A design effect seen in a few rows leans on the worst case as if on this many more.
-PRIOR_ROWS = 2
+# A design effect seen in a few errors leans on the worst case as if on this many more.
+PRIOR_ERRORS = 2
 
 
 def wilson(share: Any, size: Any, z: Any) -> Array:
@@ -33,18 +33,29 @@ def _gradient(cells: Cells, hits: Array, among: Array) -> tuple[float, Array]:
     return float(share), among * (hits - share) / total
 
 
+def credible_size(seen: Any, worst: Any, errors: float) -> Any:
+    """An effective size between the one that a variance shows and the one of the worst design."""
+    return (errors + PRIOR_ERRORS) / (errors / seen + PRIOR_ERRORS / worst)
+
+
 def effective_size(cells: Cells, hits: Array, among: Array) -> float:
     """The number of plain rows that would measure the share of `hits` in `among` as precisely."""
     worst = kish_size(cells, among)
     if not worst or not (cells.weighted or cells.clustered):
         return worst
     share, gradient = _gradient(cells, hits, among)
-    seen = min(kish_size(cells, among & hits), kish_size(cells, among & ~hits))
-    variance = cell_covariance(cells, gradient[None], stratified=False)[0, 0]
-    if not seen or not variance > 0:
+    if not 0 < share < 1:
         return worst
-    size = (seen + PRIOR_ROWS) / (seen * variance / (share * (1 - share)) + PRIOR_ROWS / worst)
-    return float(size)
+    if cells.clustered:
+        variance = float(cell_covariance(cells, gradient[None], stratified=False)[0, 0])
+        # Clusters that happen to agree are not worth more than independent rows.
+        variance = max(variance, share * (1 - share) / kish_size(unclustered(cells), among))
+    else:
+        variance = float((gradient**2 * cells.squares).sum())
+    if not variance > 0:
+        return worst
+    seen = share * (1 - share) / variance
+    return float(credible_size(seen, worst, seen * min(share, 1 - share)))
 
 
 @cache

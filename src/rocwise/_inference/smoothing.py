@@ -1,4 +1,4 @@
-"""Smooth ROC curves, and their areas as statistics. Both depend on the ranks of the scores alone."""
+"""Smooth ROC curves, and their areas as statistics. Both depend on ranks alone."""
 
 import math
 from collections.abc import Callable

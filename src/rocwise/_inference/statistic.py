@@ -11,9 +11,15 @@ from rocwise._core.errors import InputError
 from rocwise._core.lazy import lazy
 from rocwise._inference.bootstrap import Resampling, replicate
 from rocwise._inference.distributions import critical_value
-from rocwise._inference.influence import cell_covariance, degrees_of_freedom, kish_class_sizes
-from rocwise._inference.score import wilson
-from rocwise._kernels.jit import Array
+from rocwise._inference.influence import (
+    cell_covariance,
+    degrees_of_freedom,
+    kish_class_sizes,
+    remembered,
+    unclustered,
+)
+from rocwise._inference.score import credible_size, wilson
+from rocwise._kernels.jit import Array, frozen
 
 # With fewer expected misrankings than this in the smallest class, a variance is not to be trusted.
 FEW_ERRORS = 10
@@ -45,6 +51,9 @@ class Statistic:
     score_method = "wilson"
     # Whether tests should combine the default intervals, which may be far from symmetric.
     compared_by_limits = False
+    # How much small samples flatter the statistic, on the logit scale.
+    optimism = 0.0
+    _last_replicates: tuple[Resampling, Array] | None = None
 
     def __init__(
         self,
@@ -65,8 +74,12 @@ class Statistic:
 
     def influence(self) -> Array:
         """Each row's influence on the value."""
+        return self._influence
+
+    @lazy
+    def _influence(self) -> Array:
         of_rows = self.cells.of_rows  # First, since ranking the rows yields the totals for free.
-        return self._slopes().ravel()[of_rows]
+        return frozen(self._slopes().ravel()[of_rows])
 
     def _slopes(self) -> Array:
         if self.gradient is None:
@@ -76,8 +89,10 @@ class Statistic:
     @lazy
     def variance(self) -> float:
         """NaN if a class has a single observation."""
-        covariance = cell_covariance(self.cells, self._slopes()[None], stratified=self.stratified)
-        return float(covariance[0, 0])
+        return self._variance_in(self.cells)
+
+    def _variance_in(self, cells: Cells) -> float:
+        return float(cell_covariance(cells, self._slopes()[None], stratified=self.stratified)[0, 0])
 
     def skewness(self) -> float:
         """Of the value's sampling distribution, to first order."""
@@ -98,7 +113,11 @@ class Statistic:
 
     def replicates(self, plan: Resampling) -> Array:
         """The value on each resample."""
-        return replicate(self.resampled_cells(), self.measure, plan)
+        last = self._last_replicates
+        if last is None or last[0] != plan:
+            values = frozen(replicate(self.resampled_cells(), self.measure, plan))
+            last = self._last_replicates = plan, values
+        return last[1]
 
     def resampled_cells(self) -> Cells:
         """The fewest cells that still give every resample its value."""
@@ -106,7 +125,9 @@ class Statistic:
 
     def same_as(self, other: "Statistic") -> bool:
         """Whether two statistics of paired rows would agree under any weights."""
-        return self.value == other.value and np.array_equal(self.cells.of_rows, other.cells.of_rows)
+        if (self.name, self.value) != (other.name, other.value):
+            return False
+        return np.array_equal(self.cells.of_rows, other.cells.of_rows)
 
     @property
     def degrees_of_freedom(self) -> float:
@@ -115,8 +136,29 @@ class Statistic:
     @lazy
     def class_sizes(self) -> Array:
         """What each class that is present is worth in independent rows."""
-        sizes = kish_class_sizes(self.cells)
+        sizes = remembered(self.cells, "class sizes", lambda: kish_class_sizes(self.cells))
         return sizes[sizes > 0]
+
+    @lazy
+    def effective_sizes(self) -> Array:
+        """`class_sizes`, raised as far as the sample shows that a cluster is worth several rows."""
+        if not (self.cells.clustered and self.smooth and self.has_spread()):
+            return self.class_sizes
+        independent = unclustered(self.cells)
+        most = kish_class_sizes(independent)
+        seen = most[most > 0] * np.fmin(self._variance_in(independent) / self.variance, 1)
+        errors = seen.min() * min(self._share, 1 - self._share)
+        return np.maximum(credible_size(seen, self.class_sizes, errors), self.class_sizes)
+
+    @property
+    def score_size(self) -> float:
+        """The number of rows of a proportion that is as uncertain as this statistic can be."""
+        return float(self.effective_sizes.min())
+
+    @property
+    def _share(self) -> float:
+        floor, ceiling = self.bounds
+        return min(max((self.value - floor) / (ceiling - floor), 0), 1)
 
     def has_spread(self) -> bool:
         """Whether the variance is defined and more than rounding."""
@@ -131,22 +173,22 @@ class Statistic:
         floor, ceiling = self.bounds
         if ceiling == math.inf:
             return self._unbounded_limits(z)
-        width = ceiling - floor
-        share = min(max((self.value - floor) / width, 0), 1)
+        width, share = ceiling - floor, self._share
         if 0 < share < 1 and self.has_spread():
             low, high = logit_limits(share, z * math.sqrt(self.variance) / width)
             method = f"{self.variance_method}-logit"
-            if self.class_sizes.min() * min(share, 1 - share) < FEW_ERRORS:
+            if self.score_size * min(share, 1 - share) < FEW_ERRORS:
                 score_low, score_high = self.score_limits(share, z)
                 low, high = min(low, score_low), max(high, score_high)
                 method += f"+{self.score_method}"
         else:
             (low, high), method = self.score_limits(share, z), self.score_method
+        low /= low + (1 - low) * math.exp(self.optimism)
         return Limits(floor + width * low, floor + width * high, method)
 
     def score_limits(self, share: float, z: float) -> tuple[float, float]:
         """Limits on a scale of 0 to 1 that need no variance from the sample."""
-        low, high = wilson(share, self.class_sizes.min(), np.array([-z, z])).tolist()
+        low, high = wilson(share, self.score_size, np.array([-z, z])).tolist()
         return low, high
 
     def _unbounded_limits(self, z: float) -> Limits:
@@ -196,6 +238,10 @@ class Rescaled(Statistic):
             value=self._moved(inner.value),
         )
         self.smooth, self.variance_method = inner.smooth, inner.variance_method
+
+    @lazy
+    def variance(self) -> float:
+        return self.scale**2 * self.inner.variance
 
     def _moved(self, value: float) -> float:
         return round(self.scale * value + self.offset, 15)  # So that a perfect score stays 1.
