@@ -17,21 +17,24 @@ from rocwise._kernels.jit import Array
 ROUNDING = 8 * 2.0**-52
 
 
+def _cancelling(rate: Rate) -> float:
+    """A rate that can be negative is a difference of terms near 1."""
+    return float(rate.bounds[0] < 0)
+
+
 @dataclass(frozen=True)
 class Goal:
     """A vectorised formula of (tp, fp, fn, tn), to be made high (`sign` 1) or low (-1).
 
-    `scale` is the size of the terms that may cancel in it, or None if that is unknown. A `monotone`
-    goal never gets worse with more true positives or fewer false ones. With costs by row,
-    `row_costs` holds each row's cost if flagged and if not, and the formula also receives the sum
-    of those in each of the four cells.
+    `scale` is the size of the terms that may cancel in it, or None if that is unknown. With costs
+    by row, `row_costs` holds each row's cost if flagged and if not, and the formula also receives
+    the sum of those in each of the four cells.
     """
 
     label: str
     formula: Callable[..., Array]
     sign: int = 1
     scale: float | None = 0
-    monotone: bool = False
     depends_on_prevalence: bool = True
     is_cost: bool = False
     row_costs: Array | None = None
@@ -41,8 +44,7 @@ class Goal:
         def formula(*counts: Array) -> Array:
             return rate(*counts[:4])
 
-        scale = max(-rate.bounds[0], 0) if rate.bounds[0] > -math.inf else None
-        return cls(rate.label, formula, sign, scale, False, rate.depends_on_prevalence)
+        return cls(rate.label, formula, sign, _cancelling(rate), rate.depends_on_prevalence)
 
     def __call__(self, *counts: Any) -> Array:
         with np.errstate(all="ignore"):
@@ -51,9 +53,7 @@ class Goal:
     def slack(self, best: Array, merits: Array) -> Array:
         """How far under the best of each row of `merits` another may lie, and still tie with it."""
         scale: Any = self.scale
-        if (
-            scale is None
-        ):  # Allow for a subtraction of rates, unless all values are tiny.
+        if scale is None:  # Allow for a subtraction of rates, unless all values are tiny.
             largest = np.abs(merits).max(axis=-1, initial=0, where=np.isfinite(merits))
             scale = np.minimum(largest, 1e-4) * 1e4
         return np.where(np.isfinite(best), ROUNDING * np.maximum(np.abs(best), scale), 0)
@@ -76,7 +76,7 @@ class Constraint:
     def holds(self, *counts: Array) -> Array:
         """Where the constraint is met. An undefined rate meets none."""
         values = self.rate(*counts[:4])
-        slack = ROUNDING * max(abs(self.bound), -max(self.rate.bounds[0], -1))
+        slack = ROUNDING * max(abs(self.bound), _cancelling(self.rate))
         return values >= self.bound - slack if self.sign > 0 else values <= self.bound + slack
 
     def __str__(self) -> str:

@@ -134,9 +134,8 @@ class Cutoff(GoalValue, Plotted):
         search, choices = self._choose_again("ci", count, seed)
         strict, lenient = map(int, quantiles(choices.cuts, (1 - level) / 2, (1 + level) / 2))
         # Resamples cannot see between two observed scores, so the interval takes in both gaps.
-        ends: list[Any] = [_score_at(search.sample, k) for k in (strict, lenient + 1)]
-        if lenient == len(search.sample.counts.scores):
-            ends[1] = _score_at(search.sample, lenient)
+        beyond = min(lenient + 1, len(search.sample.counts.scores))
+        ends: list[Any] = [_score_at(search.sample, cut) for cut in (strict, beyond)]
         return Interval(min(ends), max(ends), level, "percentile")
 
     def _choose_again(
@@ -168,8 +167,9 @@ class Cutoff(GoalValue, Plotted):
             shown = shown.at_prevalence(self.prevalence)
         value = number_text(self.value)
         if self.cost_per_row is not None:
-            value += f" in all, {number_text(self.cost_per_row)} a row"
-        notes = [f"Goal: {self.goal}; {value} in sample."]
+            value += f" in all and {number_text(self.cost_per_row)} a row"
+        counts = (f"{cell.upper()} {count_text(getattr(self.confusion, cell))}" for cell in CELLS)
+        notes = [f"Goal: {self.goal}.", f"In sample it reaches {value}, with {', '.join(counts)}."]
         if self.threshold is not None and self.midpoint is not None:
             notes.append(
                 f"Any threshold in {self._gap_text()} gives the same counts; "
@@ -182,10 +182,6 @@ class Cutoff(GoalValue, Plotted):
         rates = ("sensitivity", "specificity", "ppv", "npv")
         estimates = [shown.rate(name) for name in rates]
         grid = [estimate_row(estimate, f"in-sample {estimate.name}") for estimate in estimates]
-        counts = ", ".join(
-            f"{cell.upper()} {count_text(getattr(self.confusion, cell))}" for cell in CELLS
-        )
-        notes.insert(0, f"In sample: {counts}.")
         if self._search is not None:
             notes.append(
                 "In-sample rates flatter a chosen cut; validate() measures it out of sample."

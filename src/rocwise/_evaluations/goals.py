@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -103,7 +104,7 @@ def objective_of(
 
 def _named_goal(name: str | Rate) -> Goal:
     if isinstance(name, str) and name.strip().lower() == "closest":
-        return Goal("distance to the corner", _distance, -1, 0, True, False)
+        return Goal("distance to the corner", _distance, -1, depends_on_prevalence=False)
     try:
         rate = find_rate(name)
     except InputError as error:
@@ -145,7 +146,7 @@ def _cost_goal(costs: Cost, cells: Cells) -> Goal:
         def total(*counts: Array) -> Array:
             return sum(p * count for p, count in zip((tp, fp, fn, tn), counts, strict=True) if p)
 
-        return Goal(repr(costs), total, -1, benefits, tp <= fn and tn <= fp, is_cost=True)
+        return Goal(repr(costs), total, -1, benefits, is_cost=True)
     row_costs = np.array([np.where(cells.strata, tp, fp), np.where(cells.strata, fn, tn)])
     weight = cells.need_rows("A cost by row").weight
     benefits = -(row_costs.min(axis=0).clip(max=0) * (1 if weight is None else weight)).sum()
@@ -177,13 +178,24 @@ def _vectorised(function: Callable[..., Any]) -> Callable[..., Array]:
             raise InputError(f"The goal returned {value!r}. Return one number; higher is better.")
         return float(value)
 
+    def at_all_cuts(counts: list[Array]) -> Array | None:
+        try:
+            values = np.asarray(function(*counts), np.float64)
+        except Exception:  # If arrays were not the cause, the same error comes again cut by cut.
+            return None
+        if values.shape != counts[0].shape:
+            return None
+        # `tp - np.mean([fp, fn])` takes arrays too, but then means something else.
+        some = np.arange(4) * (len(values) - 1) // 3
+        with suppress(Exception):  # It may take nothing but arrays.
+            alone = [at_one_cut(*(count[cut] for count in counts)) for cut in some]
+            if not np.allclose(alone, values[some], 1e-9, 0, equal_nan=True):
+                return None
+        return values
+
     def formula(*counts: Array) -> Array:
         shape, flat = np.shape(counts[0]), [frozen(np.ravel(count)) for count in counts]
-        try:
-            values = np.asarray(function(*flat), np.float64)
-        except Exception:  # If arrays were not the cause, the same error comes again below.
-            values = None
-        if values is None or values.shape != flat[0].shape:
+        if (values := at_all_cuts(flat)) is None:
             values = np.fromiter(map(at_one_cut, *flat), np.float64, len(flat[0]))
         return values.reshape(shape)
 
