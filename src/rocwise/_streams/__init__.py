@@ -1,0 +1,1 @@
+"""Evaluations of rows that arrive in batches, or are never in one place."""

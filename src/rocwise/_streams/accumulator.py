@@ -1,0 +1,174 @@
+"""The exact evaluation of a stream."""
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocwise._core.areas import auc
+from rocwise._core.counts import Counts
+from rocwise._core.lazy import lazy
+from rocwise._core.numbers import python_number, rankable
+from rocwise._core.sample import Sample
+from rocwise._evaluations.binary import Binary
+from rocwise._evaluations.display import Summary
+from rocwise._kernels.distinct import distinct_seen, no_hashes, note_hashes
+from rocwise._kernels.jit import Array, frozen
+from rocwise._kernels.pairs import ranked_pair_share
+from rocwise._streams.ledger import Batch, Ledger
+from rocwise._streams.saving import require, require_weights
+from rocwise._streams.stream import Stream
+from rocwise._streams.tallies import Tally, combine, join_batches, narrowed
+
+# A row takes a third of the room of a column of counts, so counting pays only once scores repeat.
+ENTRIES_PER_SCORE = 8
+FEWEST_ENTRIES = 1 << 18
+# The overhead of each array in a pile, as a number of entries.
+ENTRIES_PER_PART = 64
+
+
+class Pile(NamedTuple):
+    """Rows not yet counted, count tables not yet joined, and hashes of the scores in both."""
+
+    batches: tuple[Batch, ...]
+    tallies: tuple[Tally, ...]
+    hashes: Array
+    entries: int
+
+    @classmethod
+    def of(cls, part: Batch | Tally) -> "Pile":
+        hashes, entries = no_hashes(), len(part.scores) + ENTRIES_PER_PART
+        if part.scores.dtype != object:
+            note_hashes(frozen(part.scores.view(np.uint64)), hashes)
+        if isinstance(part, Batch):
+            return cls((part,), (), hashes, entries)
+        return cls((), (part,), hashes, entries)
+
+    def plus(self, other: "Pile") -> "Pile":
+        hashes, entries = np.minimum(self.hashes, other.hashes), self.entries + other.entries
+        return Pile(self.batches + other.batches, self.tallies + other.tallies, hashes, entries)
+
+    def is_wasteful(self) -> bool:
+        counted = len(self.tallies[0].scores) if self.tallies else 0
+        distinct = max(distinct_seen(self.hashes), counted)
+        return self.entries > max(FEWEST_ENTRIES, ENTRIES_PER_SCORE * distinct)
+
+    def rows(self) -> Batch:
+        return self.batches[0] if len(self.batches) == 1 else join_batches(self.batches)
+
+    def tally(self, *, descending: bool) -> Tally:
+        if self.tallies and not self.batches:
+            return combine(self.tallies, descending=descending)
+        rows = self.rows() if self.batches else Batch(np.empty(0), np.empty(0, np.bool_))
+        tallies = [*self.tallies, Tally.of(rows, descending=descending)]
+        return combine(tallies, descending=descending)
+
+
+class PileSample(Sample):
+    """A sample that makes its count table when something first needs it. A lone AUC does not."""
+
+    def __init__(self, pile: Pile, ledger: Ledger) -> None:
+        self.pile, self.rows = pile, None
+        self.classes, self.descending = ledger.classes(), ledger.descending
+        self.sizes, self.dropped = np.array(ledger.sizes, np.float64), ledger.dropped
+        self.weighted = any(batch.square is not None for batch in pile.batches) or any(
+            len(tally.sums) > 2 for tally in pile.tallies
+        )
+
+    @lazy
+    def tally(self) -> Tally:
+        tally = self.pile.tally(descending=self.descending)
+        self.pile = self.pile._replace(batches=(), tallies=(tally,))
+        return tally
+
+    @lazy
+    def counts(self) -> Counts:  # type: ignore[override]
+        return Counts(self.tally.scores, self.tally.sums[:2], self.descending)
+
+    @lazy
+    def totals(self) -> Array:  # type: ignore[override]
+        return self.counts.totals
+
+    @lazy
+    def squares(self) -> Array:
+        return frozen(self.tally.sums[-2:])
+
+    def auc(self) -> float:
+        pile = self.pile
+        if pile.tallies:
+            return super().auc()
+        rows = pile.rows()
+        if rows.weight is not None:
+            return float(auc(Counts.of(*rows[:3], descending=self.descending).totals))
+        ranked, _ = rankable(rows.scores, descending=self.descending)
+        return ranked_pair_share(ranked, rows.is_positive)
+
+
+class Accumulator(Stream):
+    """Collects batches, and gives exactly the evaluation of all their rows.
+
+    `positive`, `direction` and `missing` are those of `rocwise.binary`. Memory follows the number
+    of distinct scores; `Sketch` needs a fixed amount.
+
+    >>> first, second = Accumulator(), Accumulator()
+    >>> first.update([1, 0], [2, 1])
+    Accumulator of 2 rows, 1 of the positive class 1
+    >>> first.merge(second.update([1, 0], [4, 3])).result().auc()
+    AUC = 0.750
+    """
+
+    _kind = "accumulator"
+
+    def __init__(
+        self, positive: Any = None, direction: str = "higher", *, missing: str = "raise"
+    ) -> None:
+        super().__init__(positive, direction, missing)
+        self._pile = Pile((), (), no_hashes(), 0)
+
+    def result(self) -> Binary:
+        """The evaluation of the rows so far. Later batches do not change it.
+
+        It has every curve, interval and threshold, but no rows to group, cluster or pair.
+        """
+        ledger, pile = self._snapshot()
+        return Binary(PileSample(pile, ledger))
+
+    def _take(self, batch: Batch, *, borrowed: bool) -> None:
+        self._absorb(Pile.of(batch.private() if borrowed else batch))
+
+    def _contents(self) -> Pile:
+        return self._pile
+
+    def _absorb(self, contents: Pile) -> None:
+        pile = self._pile.plus(contents)
+        if pile.is_wasteful():
+            pile = Pile.of(pile.tally(descending=self._ledger.descending))
+        self._pile = pile
+
+    def _state_of(self, contents: Pile) -> dict[str, Any]:
+        scores, sums = contents.tally(descending=self._ledger.descending)
+        if scores.dtype == object:  # Numbers that no NumPy type holds are written as fractions.
+            texts = [str(s if abs(s) == np.inf else Fraction(s)) for s in scores]
+            scores = np.array(texts, np.bytes_)
+        return {"scores": scores, "sums": narrowed(sums)}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        scores, sums = state["scores"], state["sums"]
+        if scores.dtype.kind == "S":
+            scores = np.array([_parse(text.decode()) for text in scores], object)
+        require(scores.ndim == 1 and scores.dtype in (np.float64, np.int64, np.uint64, object))
+        ascending = scores[::-1] if self._ledger.descending else scores
+        require((ascending[:-1] < ascending[1:]).all() and (scores == scores).all())
+        sums = require_weights(sums, (4 if len(sums) > 2 else 2, len(scores)))
+        require(sums[:2].any(axis=1).tolist() == [size > 0 for size in self._ledger.sizes])
+        self._pile = Pile.of(Tally(scores, sums))
+
+    def _summary(self) -> Summary:
+        return Summary(self._title())
+
+
+def _parse(text: str) -> Any:
+    if text.endswith("inf"):
+        return float(text)
+    number = Fraction(*map(int, text.split("/")))
+    return number.numerator if number.denominator == 1 else python_number(number)

@@ -1,0 +1,163 @@
+"""Checking batches one by one, so that together they pass what one call would ask of them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocwise._core.errors import InputError, check_choice, listed
+from rocwise._core.intake import WEIGHT_RANGE, Intake
+from rocwise._core.labels import Labels, as_labels
+from rocwise._core.numbers import has_nan
+from rocwise._core.positive import classify_levels, split_classes
+from rocwise._core.sample import Classes, is_descending
+from rocwise._kernels.jit import Array
+
+
+class Batch(NamedTuple):
+    """Checked rows. `weight` is what each counts for, and `square` its term in a variance."""
+
+    scores: Array
+    is_positive: Array
+    weight: Array | None = None
+    square: Array | None = None
+
+    def private(self) -> "Batch":
+        """With its own copy of the scores, the one column that may still be the caller's."""
+        kind = np.float64 if self.scores.dtype.kind == "f" else self.scores.dtype
+        return Batch(self.scores.astype(kind), self.is_positive, self.weight, self.square)
+
+    def part(self, span: slice | Array) -> "Batch":
+        return Batch._make(None if column is None else column[span] for column in self)
+
+
+class Ledger:
+    """The options of a stream, and the labels and numbers of rows that it has seen.
+
+    A method that raises an error has changed nothing.
+    """
+
+    def __init__(self, positive: Any, direction: str, missing: str) -> None:
+        check_choice("missing", missing, ("raise", "drop"))
+        classify_levels([], positive, "y_true")
+        self.positive = positive.item() if hasattr(positive, "item") else positive
+        self.direction, self.missing = direction, missing
+        self.descending = is_descending(direction)
+        self.labels: dict[Any, bool] = {}  # Whether each label is positive.
+        self.sizes, self.dropped = (0, 0), 0
+
+    def admit(self, y_true: Any, y_score: Any, sample_weight: Any, frequency: Any) -> Batch:
+        """Check and count a batch."""
+        if frequency is None and _are_plain(y_true, y_score, sample_weight):
+            is_positive = self._admit_plain(y_true)
+            if is_positive is not None and sample_weight is None:
+                return Batch(y_score, is_positive)
+            if is_positive is not None:
+                weight = sample_weight.astype(np.float64)
+                return Batch(y_score, is_positive, weight, weight * weight)
+        intake = Intake(self.missing)
+        labels, scores = intake.labels("y_true", y_true), intake.numbers("y_score", y_score)
+        rows = intake.rows(sample_weight, frequency)
+        with rows.numbered_as_given():
+            is_positive = self._learn(rows.keep_labels(labels))
+        if rows.frequency is None:
+            self._count(rows.size, np.count_nonzero(is_positive))
+        else:
+            positives = int(rows.frequency.sum(where=is_positive))
+            self._count(positives + int(rows.frequency.sum(where=~is_positive)), positives)
+        self.dropped += rows.dropped
+        square = None if rows.sample_weight is None else rows.weight * rows.sample_weight
+        return Batch(rows.keep(scores), is_positive, rows.weight, square)
+
+    def _admit_plain(self, y_true: Array) -> Array | None:
+        """Which rows are positive, usually in a few microseconds. None if a label is missing."""
+        if len(self.labels) == 2:
+            (first, first_is_positive), (second, second_is_positive) = self.labels.items()
+            is_first, is_second = y_true == first, y_true == second
+            firsts, seconds = np.count_nonzero(is_first), np.count_nonzero(is_second)
+            if firsts + seconds == len(y_true) and first_is_positive != second_is_positive:
+                self._count(len(y_true), firsts if first_is_positive else seconds)
+                return is_first if first_is_positive else is_second
+        labels, missing = as_labels(y_true, "y_true")
+        if missing is not None:
+            return None
+        is_positive = self._learn(labels)
+        self._count(len(y_true), np.count_nonzero(is_positive))
+        return is_positive
+
+    def _count(self, rows: int, positives: Any) -> None:
+        positives = int(positives)
+        self.sizes = (self.sizes[0] + rows - positives, self.sizes[1] + positives)
+
+    def _learn(self, labels: Labels) -> Array:
+        """Which rows are positive, judged together with the labels of earlier batches."""
+        levels = list(dict.fromkeys([*self.labels, *labels.levels]))
+        classified = classify_levels(levels, self.positive, "y_true")
+        if classified is None:
+            code_of = {level: code for code, level in enumerate(levels)}
+            codes = np.array([code_of[level] for level in labels.levels])[labels.codes]
+            split_classes(Labels(codes, levels), self.positive, "y_true", len(self.labels))
+        assert classified is not None  # Or `split_classes` has named the row at fault.
+        self.labels = dict(zip(levels, classified[0], strict=True))
+        matches = [self.labels[level] for level in labels.levels]
+        if matches == [False, True] and labels.codes.dtype == np.uint8:
+            return labels.codes.view(np.bool_)
+        return np.array(matches, np.bool_)[labels.codes]
+
+    def absorb(self, other: "Ledger") -> None:
+        """Count another stream's rows too, if it means the same by its labels and scores."""
+        if other.direction != self.direction:
+            raise InputError(
+                f"Cannot merge direction={other.direction!r} into direction={self.direction!r}. "
+                "Give both the same direction."
+            )
+        positive = other.positive if self.positive is None else self.positive
+        levels = list(dict.fromkeys([*self.labels, *other.labels]))
+        classified = classify_levels(levels, positive, "y_true")
+        if classified is None:
+            raise InputError(
+                f"The labels {listed(other.labels)} cannot join {listed(self.labels)}: together "
+                "they are more than two classes. Use the same two labels everywhere."
+            )
+        labels = dict(zip(levels, classified[0], strict=True))
+        agreed = labels.items() >= self.labels.items() and labels.items() >= other.labels.items()
+        if not agreed or (other.positive is not None and not _means(positive, other.positive)):
+            raise InputError(
+                f"Cannot merge positive={other.positive!r} into positive={self.positive!r}: they "
+                "take different labels as positive. Give both the same positive class."
+            )
+        self.positive, self.labels, self.dropped = positive, labels, self.dropped + other.dropped
+        self._count(sum(other.sizes), other.sizes[1])
+
+    def classes(self) -> Classes:
+        """The two labels, or a refusal if either has yet to come."""
+        if not self.labels:
+            raise InputError("There are no rows to evaluate. Pass at least one row of each class.")
+        first_of = {is_positive: label for label, is_positive in reversed(self.labels.items())}
+        if len(first_of) < 2:
+            raise InputError(
+                f"y_true has only one class, {next(iter(self.labels))!r}. "
+                "Ranking needs at least one positive and one negative row."
+            )
+        return Classes(first_of[True], first_of[False])
+
+
+def _are_plain(y_true: Any, y_score: Any, weight: Any) -> bool:
+    """Whether these are NumPy vectors of one length, with scores and weights that need no care."""
+    if type(y_true) is not np.ndarray or y_true.dtype.kind not in "biufU" or y_true.ndim != 1:
+        return False
+    if not _are_floats(y_score, y_true) or has_nan(y_score):
+        return False
+    return weight is None or (
+        _are_floats(weight, y_true)
+        and WEIGHT_RANGE[0] <= float(weight.min()) <= float(weight.max()) <= WEIGHT_RANGE[1]
+    )
+
+
+def _are_floats(values: Any, y_true: Array) -> bool:
+    is_array = type(values) is np.ndarray
+    return is_array and values.dtype.char in "efd" and values.shape == y_true.shape != (0,)
+
+
+def _means(positive: Any, label: Any) -> bool:
+    classified = classify_levels([label], positive, "y_true")
+    return classified is not None and classified[0][0]

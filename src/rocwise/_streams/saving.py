@@ -1,0 +1,75 @@
+"""The files of accumulators and sketches: NumPy archives with a JSON header, and no pickle."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rocwise._core.atomic import PathLike, replacing
+from rocwise._core.errors import InputError
+from rocwise._kernels.jit import Array
+
+VERSION = 1
+# What the archive reader, and the checks of what it read, raise for a damaged file.
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(ArithmeticError, LookupError, TypeError, ValueError),
+)
+
+
+def write_state(path: PathLike, kind: str, state: Mapping[str, Any]) -> None:
+    """Store the arrays as members of the archive, and everything else in its header."""
+    arrays: dict[str, Any] = {k: v for k, v in state.items() if isinstance(v, np.ndarray)}
+    header = {name: value for name, value in state.items() if name not in arrays}
+    for label in (state["positive"], *(label for label, _ in state["labels"])):
+        if label is not None and type(label) not in (str, int, float, bool):
+            raise InputError(
+                f"The label {label!r} cannot be saved. Use text, numbers or booleans as labels, "
+                f"or pickle the {kind}."
+            )
+    text = json.dumps({"format": f"rocwise {kind}", "version": VERSION, **header})
+    with replacing(path) as draft, draft.open("wb") as stream:
+        np.savez(stream, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+
+
+@contextmanager
+def reading_state(path: PathLike, kind: str) -> Iterator[dict[str, Any]]:
+    """Yield what `write_state` stored. An error within the block is blamed on the file."""
+    try:
+        stream = Path(path).expanduser().open("rb")
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    try:
+        with stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
+            header = json.loads(archive["header"].tobytes())
+            if header["format"] != f"rocwise {kind}":
+                problem = f"holds a {header['format']!r}, not a {kind}. Load it with its own class."
+            elif header["version"] > VERSION:
+                problem = (
+                    f"has format version {header['version']}, and this release reads up to "
+                    f"version {VERSION}. Upgrade rocwise."
+                )
+            else:
+                yield {**header, **{name: archive[name] for name in archive if name != "header"}}
+                return
+    except DAMAGE as error:
+        raise InputError(
+            f"{path} is damaged, or is not a saved {kind}. Save or copy it again."
+        ) from error
+    raise InputError(f"{path} {problem}")
+
+
+def require(condition: Any) -> None:
+    """Refuse a state that no stream can have reached."""
+    if not condition:
+        raise ValueError("The saved values contradict each other.")
+
+
+def require_weights(weights: Array, shape: tuple[int, ...]) -> Array:
+    require(weights.shape == shape and np.isfinite(weights).all() and (weights >= 0).all())
+    return weights.astype(np.float64, order="C", casting="safe", copy=False)

@@ -1,0 +1,153 @@
+"""Bounds on the evaluation of a stream, in fixed memory."""
+
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocwise._core.errors import InputError
+from rocwise._core.numbers import as_threshold
+from rocwise._evaluations.display import Summary
+from rocwise._evaluations.notes import dropped_notes
+from rocwise._kernels.binning import Points
+from rocwise._streams.bins import KEY_BITS, Bins, Filling, points_of
+from rocwise._streams.bounds import BoundedCurve, Bounds, auc_bounds, bounded_curve, rate_bounds
+from rocwise._streams.ledger import Batch
+from rocwise._streams.saving import require, require_weights
+from rocwise._streams.stream import BLOCK_ROWS, Stream
+from rocwise._streams.tallies import join_batches
+
+BINS_RANGE = (16, 1 << 24)
+# The bins are drawn anew once so many rows for each of them have been refused.
+REFUSED_PER_BIN = 2
+
+
+class Contents(NamedTuple):
+    """Bins, and the most times that any weight in them can have been rounded."""
+
+    bins: Bins
+    roundings: int
+
+
+class Sketch(Stream):
+    """Summarises any number of rows in fixed memory, and gives bounds that are certain.
+
+    `positive`, `direction` and `missing` are those of `rocwise.binary`. The `bins` adapt to the
+    scores, so no range is needed. The default number takes under 16 MB, and typically puts the
+    bounds of the AUC 0.00002 apart. With fewer distinct scores than bins they meet.
+
+    >>> sketch = Sketch().update([1, 0], [2, 1]).update([1, 0], [4, 3])
+    >>> low, high = sketch.auc_bounds()
+    >>> low, high
+    (0.75, 0.75)
+    """
+
+    _kind = "sketch"
+
+    def __init__(
+        self,
+        positive: Any = None,
+        direction: str = "higher",
+        *,
+        missing: str = "raise",
+        bins: int = 1 << 16,
+    ) -> None:
+        super().__init__(positive, direction, missing)
+        if not isinstance(bins, Integral) or not BINS_RANGE[0] <= bins <= BINS_RANGE[1]:
+            limits = "Pass a whole number from {:,} to {:,}.".format(*BINS_RANGE)
+            raise InputError(f"bins is {bins!r}. {limits}")
+        self._most = int(bins)
+        self._start(Contents(Bins.empty(), 0))
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that the sketch holds now."""
+        columns = [column for rows in (*self._refused, *self._waiting) for column in rows]
+        return self._filling.nbytes + sum(c.nbytes for c in columns if c is not None)
+
+    def auc_bounds(self) -> Bounds:
+        """The lowest and the highest that the exact AUC of these rows can be.
+
+        They are certain, and are no confidence interval: they say nothing of other rows.
+        """
+        bins, slack = self._evidence()
+        return auc_bounds(bins, slack)
+
+    def rate_bounds(self, rate: str, threshold: Any) -> Bounds:
+        """The lowest and the highest that a rate can be at a threshold.
+
+        >>> Sketch().update([1, 0, 1, 0], [4, 3, 2, 1]).rate_bounds("recall", 2.5)
+        Bounds(low=0.5, high=0.5)
+        """
+        bins, slack = self._evidence()
+        threshold, descending = as_threshold(threshold), self._ledger.descending
+        return rate_bounds(bins, slack, rate, threshold, descending=descending)
+
+    def curve(self, kind: str = "roc") -> BoundedCurve:
+        """A "roc", "pr", "det", "gain" or "lift" curve, with certain bounds on every point."""
+        bins, slack = self._evidence()
+        return bounded_curve(bins, slack, kind, self._ledger)
+
+    def _evidence(self) -> tuple[Bins, float]:
+        """The bins, and the relative error that rounding may have left in sums of their weights."""
+        ledger, (bins, roundings) = self._snapshot()
+        ledger.classes()
+        exact = not roundings and sum(ledger.sizes) < 2**53
+        return bins, 0.0 if exact else (roundings + 64) * 2.0**-51
+
+    def _start(self, contents: Contents) -> None:
+        self._filling, self._roundings = Filling(contents.bins, self._most), contents.roundings
+        self._refused: list[Batch] = []
+
+    def _take(self, batch: Batch, *, borrowed: bool) -> None:
+        descending = self._ledger.descending
+        if batch.square is not None or self.n_rows >= 2**53:
+            self._roundings = self._roundings or 1
+        for start in range(0, len(batch.scores), BLOCK_ROWS):
+            rows = batch._replace(square=None).part(slice(start, start + BLOCK_ROWS))
+            if rows.scores.dtype.kind != "f":
+                self._start(self._with(points_of(rows, descending=descending)))
+                continue
+            rows = rows._replace(scores=np.ascontiguousarray(rows.scores, np.float64))
+            refused = self._filling.take(rows, descending=descending)
+            if len(refused.scores):
+                self._refused.append(refused)
+            # Each array's overhead counts too, or a long trickle of refusals would add up.
+            if sum(len(part.scores) + 64 for part in self._refused) >= REFUSED_PER_BIN * self._most:
+                self._start(self._contents())
+
+    def _contents(self) -> Contents:
+        contents = Contents(self._filling.filled(), self._roundings + bool(self._roundings))
+        if not self._refused:
+            return contents
+        points = points_of(join_batches(self._refused), descending=self._ledger.descending)
+        return self._joined(contents, points)
+
+    def _with(self, points: Points, roundings: int = 0) -> Contents:
+        bins, own = self._contents()
+        return self._joined(Contents(bins, max(own, roundings)), points)
+
+    def _joined(self, contents: Contents, points: Points) -> Contents:
+        bins = Bins.drawn(contents.bins.points(), points, self._most)
+        # Weights are summed in pairs, once for each bit of a key and a few times for the key itself.
+        return Contents(bins, contents.roundings and contents.roundings + KEY_BITS + 8)
+
+    def _absorb(self, contents: Contents) -> None:
+        roundings = contents.roundings or int(self.n_rows >= 2**53)
+        self._start(self._with(contents.bins.points(), roundings))
+
+    def _state_of(self, contents: Contents) -> dict[str, Any]:
+        return {"bins": self._most, "roundings": contents.roundings, **contents.bins._asdict()}
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self._most, ends = int(state["bins"]), np.ascontiguousarray(state["ends"])
+        require(BINS_RANGE[0] <= self._most <= BINS_RANGE[1] and state["roundings"] >= 0)
+        require(ends.dtype == np.int64 and ends.shape == (2, ends.size // 2))
+        weights = require_weights(state["weights"], (2, *ends.shape))
+        require((weights.any(axis=2) == [size > 0 for size in self._ledger.sizes]).all())
+        require(Bins(ends, weights).are_sound())
+        self._start(Contents(Bins(ends, weights), int(state["roundings"])))
+
+    def _summary(self) -> Summary:
+        grid = [["AUC", self.auc_bounds().text()]] if all(self._ledger.sizes) else []
+        return Summary(self._title(), grid, notes=dropped_notes(self.dropped))

@@ -1,0 +1,146 @@
+"""What the accumulator and the sketch share: batches, merging, pickling and files."""
+
+from abc import ABC, abstractmethod
+from copy import copy
+from threading import Lock
+from typing import Any, Self
+
+from rocwise._core.atomic import PathLike
+from rocwise._core.errors import InputError
+from rocwise._evaluations.display import Displayed
+from rocwise._streams.ledger import Batch, Ledger
+from rocwise._streams.saving import reading_state, require, write_state
+from rocwise._streams.tallies import join_batches
+
+# Small batches wait until there are so many rows or batches, and are then handled as one.
+BLOCK_ROWS = 1 << 17
+BLOCK_BATCHES = 1 << 10
+
+
+class Stream(Displayed, ABC):
+    """Rows that arrive in batches. Subclasses say what is kept of them."""
+
+    _kind: str
+
+    def __init__(self, positive: Any, direction: str, missing: str) -> None:
+        self._ledger = Ledger(positive, direction, missing)
+        self._lock = Lock()
+        self._waiting: list[Batch] = []
+        self._waiting_rows = 0
+
+    @property
+    def n_rows(self) -> int:
+        """The number of rows so far: frequencies count, sampling weights do not."""
+        return sum(self._ledger.sizes)
+
+    @property
+    def n_positive(self) -> int:
+        return self._ledger.sizes[1]
+
+    @property
+    def n_negative(self) -> int:
+        return self._ledger.sizes[0]
+
+    @property
+    def dropped(self) -> int:
+        """How many rows `missing="drop"` left out."""
+        return self._ledger.dropped
+
+    def update(
+        self,
+        y_true: Any,
+        y_score: Any,
+        sample_weight: Any = None,
+        frequency: Any = None,
+        cluster: Any = None,
+    ) -> Self:
+        """Add a batch, which may hold one class or no rows. If it is refused, nothing changes."""
+        if cluster is not None:
+            raise InputError(
+                f"Clusters need the rows, but the {self._kind} keeps only their counts. "
+                "Evaluate the rows themselves with rocwise.binary."
+            )
+        with self._lock:
+            batch = self._ledger.admit(y_true, y_score, sample_weight, frequency)
+            if len(batch.scores) >= BLOCK_ROWS:
+                self._take(batch, borrowed=True)
+            elif len(batch.scores):
+                self._waiting.append(batch.private())
+                self._waiting_rows += len(batch.scores)
+                if self._waiting_rows >= BLOCK_ROWS or len(self._waiting) >= BLOCK_BATCHES:
+                    self._flush()
+        return self
+
+    def merge(self, other: Self) -> Self:
+        """Add all the rows of another, which stays as it is. Returns this one."""
+        if not isinstance(other, Stream) or other._kind != self._kind:
+            raise InputError(
+                f"Cannot merge this {type(other).__name__}. Pass another {self._kind}."
+            )
+        ledger, contents = other._snapshot()
+        with self._lock:
+            self._ledger.absorb(ledger)
+            self._absorb(contents)
+        return self
+
+    def save(self, path: PathLike) -> None:
+        """Write a versioned file, whole or not at all, that `load` reads without pickle."""
+        write_state(path, self._kind, self.__getstate__())
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Read what `save` wrote, ready for more batches."""
+        stream = cls.__new__(cls)
+        with reading_state(path, cls._kind) as state:
+            stream.__setstate__(state)
+        return stream
+
+    def __getstate__(self) -> dict[str, Any]:
+        ledger, contents = self._snapshot()
+        names = ("positive", "direction", "missing", "sizes", "dropped")
+        state = {name: getattr(ledger, name) for name in names}
+        return {**state, "labels": list(ledger.labels.items()), **self._state_of(contents)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Stream.__init__(self, state["positive"], state["direction"], state["missing"])
+        ledger, (negatives, positives) = self._ledger, state["sizes"]
+        ledger.labels, ledger.sizes = dict(state["labels"]), (int(negatives), int(positives))
+        ledger.dropped = int(state["dropped"])
+        require({*ledger.labels.values()} == {bool(k) for k in (0, 1) if ledger.sizes[k] > 0})
+        self._restore(state)
+
+    def _flush(self) -> None:
+        if self._waiting:
+            self._take(join_batches(self._waiting), borrowed=False)
+            self._waiting, self._waiting_rows = [], 0
+
+    def _snapshot(self) -> tuple[Ledger, Any]:
+        """The rows so far, in a form that later batches leave alone."""
+        with self._lock:
+            self._flush()
+            return copy(self._ledger), self._contents()
+
+    def _title(self) -> str:
+        labels = [label for label, is_positive in self._ledger.labels.items() if is_positive]
+        positives = f", {self.n_positive:,} of the positive class {labels[0]!r}" if labels else ""
+        return f"{type(self).__name__} of {self.n_rows:,} rows{positives}"
+
+    @abstractmethod
+    def _take(self, batch: Batch, *, borrowed: bool) -> None:
+        """Keep what is needed of some rows. If `borrowed`, the scores may be the caller's array."""
+
+    @abstractmethod
+    def _contents(self) -> Any:
+        """What has been kept. Nothing may change it afterwards."""
+
+    @abstractmethod
+    def _absorb(self, contents: Any) -> None:
+        """Add the `_contents` of another stream."""
+
+    @abstractmethod
+    def _state_of(self, contents: Any) -> dict[str, Any]:
+        """`_contents` as plain arrays and JSON values."""
+
+    @abstractmethod
+    def _restore(self, state: dict[str, Any]) -> None:
+        """Check what `_state_of` gave, and start from it."""
