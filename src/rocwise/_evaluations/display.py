@@ -123,14 +123,14 @@ class Table(Displayed, dict[str, Any]):
             return [count_text(value) for value in values]
         return [_cell_text(name, value) for value in values]
 
-    def to_csv(self, path: PathLike | None = None) -> str | None:
-        """Write the table as CSV, or return that text if no path is given."""
-        from rocwise._files.export import export_table
+    def to_csv(self, path: PathLike | None = None) -> str:
+        """The table as CSV with exact numbers, also written to `path` if one is given."""
+        from rocwise._files import export
 
-        return export_table(self, path, "csv")
+        return export.saved(export.to_csv(self), path, "csv")
 
-    def to_markdown(self, path: PathLike | None = None) -> str | None:
-        """Write the table as Markdown, or return that text if no path is given."""
-        from rocwise._files.export import export_table
+    def to_markdown(self, path: PathLike | None = None, digits: int | None = 3) -> str:
+        """The table as Markdown, also written to `path`. Thresholds are never rounded."""
+        from rocwise._files import export
 
-        return export_table(self, path, "markdown")
+        return export.saved(export.to_markdown(self, digits), path, "markdown")

@@ -49,7 +49,8 @@ def to_markdown(table: ResultTable, digits: int | None = None) -> str:
     """
     columns = []
     for name, values in zip(table, _columns(table), strict=True):
-        cells = [_markdown_cell(value, digits) for value in [name, *values]]
+        places = None if name == "threshold" else digits  # Rounded, it would be another cut.
+        cells = [_markdown_cell(value, places) for value in [name, *values]]
         width = max(3, min(40, max(map(len, cells))))
         if all(isinstance(value, Real | None) for value in values):
             cells, rule = [cell.rjust(width) for cell in cells], ":".rjust(width, "-")
@@ -64,11 +65,20 @@ def export(table: ResultTable, path: PathLike, inputs: Iterable[PathLike] = ()) 
     suffix = Path(path).suffix.lower()
     if suffix not in (".csv", ".md", ".markdown"):
         raise InputError(f"Cannot write {path}: end the name with .csv, or with .md for Markdown.")
-    text = to_csv(table) if suffix == ".csv" else to_markdown(table)
-    # Without the mark, Excel takes UTF-8 for the local code page.
-    mark = BOM if suffix == ".csv" and not text.isascii() else b""
-    with replacing(path, inputs) as draft:
-        draft.write_bytes(mark + text.encode(errors="backslashreplace"))
+    if suffix == ".csv":
+        saved(to_csv(table), path, "csv", inputs)
+    else:
+        saved(to_markdown(table, 3), path, "markdown", inputs)
+
+
+def saved(text: str, path: PathLike | None, form: str, inputs: Iterable[PathLike] = ()) -> str:
+    """Return the text, after writing it to `path` unless that is None."""
+    if path is not None:
+        # Without the mark, Excel takes UTF-8 for the local code page.
+        mark = BOM if form == "csv" and not text.isascii() else b""
+        with replacing(path, inputs) as draft:
+            draft.write_bytes(mark + text.encode(errors="backslashreplace"))
+    return text
 
 
 class _LineFeeds:
@@ -100,7 +110,9 @@ def _csv_cell(value: Any) -> str:
 
 def _markdown_cell(value: Any, digits: int | None) -> str:
     if isinstance(value, float):
-        return float.__repr__(value) if digits is None else f"{float(value):.{digits}f}"
+        if digits is None or value != value:
+            return float.__repr__(value) if value == value else ""
+        return f"{float(value):.{digits}{'e' if 0 < abs(value) < 10**-digits else 'f'}}"
     text = " ".join(("" if value is None else str(value)).split())
     text = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
     return _MARKUP.sub(r"\\\g<0>", text).translate(_ENTITIES)

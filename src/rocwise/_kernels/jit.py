@@ -2,20 +2,39 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class _KernelCache(FunctionCache):
+    """Numba's disk cache, made quick to load and harmless when it fails."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import its whole compiler, a quarter of a second that code which is
+        # already compiled does not need.
+        rtsys.initialize(context)
+        with suppress(OSError, EOFError, UnpicklingError):
+            return self._load_overload(signature, context)
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Function) -> Function:
     """Compile at the first call, release the GIL, and keep the machine code on disk."""
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError):  # If no folder is writable, each process compiles for itself.
-        compiled.enable_caching()
+        compiled._cache = _KernelCache(function)
     return cast(Function, compiled)
 
 
