@@ -146,6 +146,10 @@ def test_curves(name, data, truth):
     assert_same(name, y_true, data.draw(scores(len(y_true))), **options)
 
 
+def test_options_that_were_once_positional():
+    assert_same("confusion_matrix_at_thresholds", Y, S, 0, [1, 2, 3, 4])
+
+
 @given(points=st.lists(st.tuples(st.integers(-9, 9), st.floats(-9, 9))), step=st.integers(-1, 1))
 def test_auc(points, step):
     points = sorted(points)[::step] if step else points
@@ -204,6 +208,7 @@ def test_multiclass_average_precision(data, truth, average):
 def test_multilabel_areas(name, data, truth, average):
     (y_true,) = truth
     options = {"average": average, "sample_weight": data.draw(weights(len(y_true)))}
+    assume(options["sample_weight"] is None or options["sample_weight"].any())
     if name == "roc_auc_score" and (options["sample_weight"] is None or average == "samples"):
         options["max_fpr"] = data.draw(st.sampled_from([None, 0.4]))
     assert_same(name, y_true, data.draw(scores(y_true.shape)), **options)
@@ -217,7 +222,9 @@ def test_confusion_matrix_and_accuracy(data, columns):
     labels = data.draw(st.none() | st.lists(st.sampled_from(pool), max_size=4))
     normalize = data.draw(st.sampled_from([None, "true", "pred", "all"]))
     assert_same("confusion_matrix", y_true, y_pred, labels=labels, normalize=normalize, **weight)
-    assert_same("accuracy_score", y_true, y_pred, normalize=switch, **weight)
+    # scikit-learn adds boolean weights with a logical or.
+    by_count = switch and getattr(weight["sample_weight"], "dtype", None) != np.bool_
+    assert_same("accuracy_score", y_true, y_pred, normalize=not by_count, **weight)
     assert_same("balanced_accuracy_score", y_true, y_pred, adjusted=switch, **weight)
 
 

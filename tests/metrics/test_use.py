@@ -117,6 +117,11 @@ def test_minus_one_in_an_indicator_matrix_means_no():
     assert metrics.f1_score(truth, predicted, average="micro") == 0.5
 
 
+def test_huge_whole_weights_are_counted_exactly():
+    matrix = metrics.confusion_matrix([0, 0, 1], [0, 0, 1], sample_weight=[2**53, 1, 2**63 - 1])
+    assert matrix.tolist() == [[2**53 + 1, 0], [0, 2**63 - 1]]
+
+
 def test_scores_and_labels_of_different_widths_are_refused():
     with pytest.raises(InputError, match=r"shape \(3, 2\), but there are 3 classes"):
         metrics.roc_auc_score(np.eye(3), np.eye(3)[:, :2])

@@ -15,7 +15,12 @@ from rocwise.metrics._numbers import (
     read_weights,
     real_vector,
 )
-from rocwise.metrics._options import Label, check_pos_label, check_switch
+from rocwise.metrics._options import (
+    Label,
+    check_pos_label,
+    check_switch,
+    options_by_position_deprecated,
+)
 from rocwise.metrics._points import Points, area_under
 from rocwise.metrics._problems import warn, warn_undefined
 from rocwise.metrics._targets import has_label, read_labels
@@ -104,6 +109,7 @@ def det_curve(
     return fpr[::-1], fnr[::-1], points.thresholds()[span][::-1]
 
 
+@options_by_position_deprecated
 def confusion_matrix_at_thresholds(
     y_true: Any, y_score: Any, *, pos_label: Label | None = None, sample_weight: Any = None
 ) -> tuple[Array, Array, Array, Array, Array]:

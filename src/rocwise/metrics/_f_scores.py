@@ -200,7 +200,8 @@ def _tally(
         outcomes = outcomes if chosen is None else _columns(outcomes, chosen)
         if average == "samples":
             weight = None if outcomes.weights is None else outcomes.weights.values
-            return Tally(outcomes.per_row(), average, weight, zero_division)
+            counts = outcomes.per_row() if weight is None else outcomes.per_row() * weight
+            return Tally(counts, average, weight, zero_division)
         counts = outcomes.per_class()
     elif average == "samples":
         raise InputError("average='samples' needs multilabel indicator matrices. Use 'macro'.")

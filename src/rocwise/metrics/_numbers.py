@@ -19,7 +19,7 @@ class Weights(NamedTuple):
     values: Array
     lowest: float
     largest: float  # In magnitude.
-    is_whole: bool  # Given as integers or booleans.
+    whole: Array | None  # As given, if they were integers or booleans.
 
 
 def unwrapped(values: Any, argument: str) -> Any:
@@ -116,7 +116,9 @@ def read_weights(sample_weight: Any, rows: int) -> Weights | None:
         _refuse_nonfinite(values, "sample_weight")
     if not largest:
         raise InputError("sample_weight is zero in every row. Give some row a non-zero weight.")
-    return Weights(values, float(np.min(ends)), largest, given.dtype.kind in "biu")
+    return Weights(
+        values, float(np.min(ends)), largest, given if given.dtype.kind in "biu" else None
+    )
 
 
 def mean(values: Array, weights: Array | None) -> float:

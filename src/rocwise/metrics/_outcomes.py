@@ -22,7 +22,6 @@ class Pairs(NamedTuple):
     true: Array
     predicted: Array
     weight: Array
-    weights: Weights | None
 
     def per_class(self) -> Array:
         """TP, FP and FN of each class, in three rows."""
@@ -72,7 +71,10 @@ def read_outcomes(y_true: Any, y_pred: Any, sample_weight: Any) -> Pairs | Multi
     return Multilabel(*_aligned(true, predicted), weights)
 
 
-def pair_up(true: Labels, predicted: Labels, weights: Weights | None) -> Pairs:
+def pair_up(
+    true: Labels, predicted: Labels, weights: Weights | None, by_row: bool = False
+) -> Pairs:
+    """One pairing for each cell of the cross table, or for each row if there are fewer rows."""
     try:
         classes = sorted({*true.levels, *predicted.levels})
     except TypeError:
@@ -82,12 +84,12 @@ def pair_up(true: Labels, predicted: Labels, weights: Weights | None) -> Pairs:
         ) from None
     index_of = {label: index for index, label in enumerate(classes)}
     rows, columns = (np.array([index_of[x] for x in side.levels]) for side in (true, predicted))
-    if len(rows) * len(columns) > max(len(true.codes), SMALL_TABLE):
+    if by_row or len(rows) * len(columns) > max(len(true.codes), SMALL_TABLE):
         weight = np.ones(len(true.codes)) if weights is None else weights.values
-        return Pairs(classes, rows[true.codes], columns[predicted.codes], weight, weights)
+        return Pairs(classes, rows[true.codes], columns[predicted.codes], weight)
     table = _cross_tabulate(true, predicted, weights)
     row, column = np.divmod(np.arange(table.size), len(columns))
-    return Pairs(classes, rows[row], columns[column], table.ravel(), weights)
+    return Pairs(classes, rows[row], columns[column], table.ravel())
 
 
 def _cross_tabulate(true: Labels, predicted: Labels, weights: Weights | None) -> Array:

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from rocwise._core.containers import EXACT_INTEGERS
 from rocwise._core.errors import InputError, listed
+from rocwise._core.labels import Labels
 from rocwise._core.rates import sensitivity
 from rocwise._kernels.jit import Array
-from rocwise.metrics._numbers import check_rows, read_weights, share, unwrapped
+from rocwise.metrics._numbers import Weights, check_rows, read_weights, share, unwrapped
 from rocwise.metrics._options import check_option, check_switch, read_label_list
 from rocwise.metrics._outcomes import Pairs, pair_up, read_outcomes
 from rocwise.metrics._problems import warn
@@ -35,8 +37,13 @@ def confusion_matrix(
            [1, 1]])
     """
     check_option("normalize", normalize, (*AXES, None))
-    pairs = _read_pairs(y_true, y_pred, sample_weight)
-    true, predicted, weight, size = pairs.true, pairs.predicted, pairs.weight, len(pairs.classes)
+    truth, prediction, weights = _read(y_true, y_pred, sample_weight)
+    is_whole = weights is None or weights.whole is not None
+    is_huge = weights is not None and weights.largest * len(weights.values) > EXACT_INTEGERS
+    exact = weights.whole if weights is not None and is_huge else None  # Floats would round these.
+    pairs = pair_up(truth, prediction, weights, by_row=exact is not None)
+    true, predicted, size = pairs.true, pairs.predicted, len(pairs.classes)
+    weight = pairs.weight if exact is None else exact
     if labels is not None:
         labels = read_label_list(labels)
         place_of, size = {label: place for place, label in enumerate(labels)}, len(labels)
@@ -50,7 +57,6 @@ def confusion_matrix(
         shown = (true >= 0) & (predicted >= 0)
         true, predicted, weight = true[shown], predicted[shown], weight[shown]
     _warn_if_single(size)
-    is_whole = pairs.weights is None or pairs.weights.is_whole
     matrix = np.zeros(size * size, np.int64 if is_whole else np.float64)
     np.add.at(matrix, true * size + predicted, weight.astype(matrix.dtype, copy=False))
     table = matrix.reshape(size, size)
@@ -86,7 +92,7 @@ def balanced_accuracy_score(
     0.5
     """
     check_switch("adjusted", adjusted)
-    pairs = _read_pairs(y_true, y_pred, sample_weight)
+    pairs = pair_up(*_read(y_true, y_pred, sample_weight))
     _warn_if_single(len(pairs.classes))
     tp, fp, fn = pairs.per_class()
     recalls = sensitivity(tp, fp, fn, None)
@@ -111,10 +117,10 @@ def _matches(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[Array, Array
     return is_right, None if weights is None else weights.values
 
 
-def _read_pairs(y_true: Any, y_pred: Any, sample_weight: Any) -> Pairs:
+def _read(y_true: Any, y_pred: Any, sample_weight: Any) -> tuple[Labels, Labels, Weights | None]:
     true, predicted = read_labels(y_true, "y_true"), read_labels(y_pred, "y_pred")
     check_rows("y_pred", len(predicted.codes), len(true.codes))
-    return pair_up(true, predicted, read_weights(sample_weight, len(true.codes)))
+    return true, predicted, read_weights(sample_weight, len(true.codes))
 
 
 def _warn_if_single(classes: int) -> None:
