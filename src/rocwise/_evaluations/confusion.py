@@ -10,7 +10,7 @@ from rocwise._core.cells import Cells
 from rocwise._core.errors import InputError, check_fraction
 from rocwise._core.intake import Intake, check_any_rows
 from rocwise._core.labels import Labels
-from rocwise._core.positive import split_classes
+from rocwise._core.positive import NotBinaryError, split_classes
 from rocwise._core.rates import RATES, Rate, f_beta, find_rate, reweighted
 from rocwise._core.sample import Classes, cross_tabulate
 from rocwise._core.text import count_text
@@ -181,6 +181,8 @@ def confusion(
 ) -> Confusion:
     """The confusion matrix of predicted labels, or of booleans that are True where flagged.
 
+    For more than two classes, use `rocwise.multiclass(y_true, y_pred).confusion`.
+
     >>> c = confusion([0, 1, 0, 0, 1], [1, 0, 0, 1, 1])
     >>> c.tp, c.fp, c.fn, c.tn
     (1, 2, 1, 1)
@@ -191,7 +193,13 @@ def confusion(
     check_any_rows(rows)
     with rows.numbered_as_given():
         truth, predicted = rows.keep_labels(truth), rows.keep_labels(predicted)
-        is_positive, flagged, classes = _two_columns(truth, predicted, positive)
+        try:
+            is_positive, flagged, classes = _two_columns(truth, predicted, positive)
+        except NotBinaryError as error:
+            route = "rocwise.multiclass(y_true, y_pred).confusion"
+            error.remedy = error.remedy.replace("rocwise.multiclass", route)
+            error.args = (error.argument, error.row, error.problem, error.remedy)
+            raise
     return Confusion._of(cross_tabulate(is_positive, flagged, rows), classes)
 
 

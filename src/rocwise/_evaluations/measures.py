@@ -1,11 +1,16 @@
-"""Naming a statistic, so that it can be taken of every model or group."""
+"""Naming a statistic, so that it can be taken of every model, group or class."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
 from typing import Any
 
+import numpy as np
+
 from rocwise._core.errors import InputError, listed
-from rocwise._core.rates import find_rate
+from rocwise._core.rates import Rate, find_rate
+from rocwise._evaluations.display import Table
 from rocwise._inference.estimate import Estimate
+from rocwise._kernels.jit import Array
 
 Measure = str | Callable[[Any], Estimate]
 WHOLE_CURVE = (
@@ -26,20 +31,77 @@ def measure_name(measure: Measure) -> str:
 
 
 def take_measure(evaluation: Any, measure: Measure, threshold: Any = NO_THRESHOLD) -> Estimate:
-    """A statistic by name, a rate at a threshold, or a function of the evaluation."""
+    """A statistic by name, a rate at a threshold or Cutoff, or a function of the evaluation."""
     if callable(measure):
         return measure(evaluation)
+    if hasattr(type(evaluation), "_measure"):  # It is not binary, and has names of its own.
+        return evaluation._measure(measure, threshold)
     if measure in WHOLE_CURVE:
         return getattr(evaluation, measure)()
     if measure == "prevalence":
         return evaluation.prevalence
+    rate = rate_named(measure, threshold)
+    return evaluation.at(threshold_of(threshold, evaluation.direction)).rate(rate)
+
+
+def rate_named(measure: str, threshold: Any, others: Sequence[str] = WHOLE_CURVE) -> Rate:
+    """The rate that a name stands for, once it is none of the `others`."""
     try:
         rate = find_rate(measure)
     except InputError:
         raise InputError(
-            f"{measure!r} is not a statistic. Use {listed(WHOLE_CURVE)}, a rate with threshold=, "
+            f"{measure!r} is not a statistic. Use {listed(others)}, a rate with threshold=, "
             "or a function such as lambda ev: ev.auc(fpr=(0, 0.1))."
         ) from None
     if threshold is NO_THRESHOLD:
         raise InputError(f"{measure!r} depends on a cut. Pass one, as in threshold=0.5.")
-    return evaluation.at(threshold).rate(rate)
+    return rate
+
+
+def threshold_of(cut: Any, direction: str) -> Any:
+    """The threshold of a Cutoff that flags the same way as the evaluation; else `cut` itself."""
+    if not hasattr(cut, "threshold"):
+        return cut
+    if cut.direction != direction:
+        raise InputError(
+            f"The cutoff flags {cut.direction} scores, but the evaluation {direction} ones. "
+            f"Evaluate with direction={cut.direction!r}."
+        )
+    return cut.threshold
+
+
+def add_estimates(
+    table: Table, measure: Measure, estimates: Iterable[Estimate], level: float | None
+) -> str:
+    """Add a column of values and, with a `level`, two of limits. Returns the column's name.
+
+    Estimates are taken one at a time, so that only one need hold its data.
+    """
+    name = wanted = measure_name(measure)
+    while name in table and callable(measure):  # Two functions may well share a name.
+        name = f"{wanted}_{sum(column.startswith(wanted) for column in table) + 1}"
+    rows = [_with_limits(estimate, level) for estimate in estimates]
+    names = [name] if level is None else [name, f"{name}_low", f"{name}_high"]
+    table.update(zip(names, np.array(rows).T, strict=True))
+    return name
+
+
+def _with_limits(estimate: Estimate, level: float | None) -> tuple[float, ...]:
+    if level is None:
+        return (float(estimate),)
+    if not isinstance(estimate, Estimate):
+        raise InputError(
+            f"The function returned {estimate!r}, which has no interval. "
+            "Return an Estimate, such as ev.auc(), or leave out ci=True."
+        )
+    return float(estimate), *estimate.ci(level)
+
+
+def label_column(labels: Sequence[Any]) -> Array:
+    """Labels as a column that every data frame takes: of their own type if they share one."""
+    kinds = set(map(type, labels))
+    if kinds == {date}:
+        return np.array(labels, "datetime64[D]")
+    if kinds in ({bool}, {int}, {float}) and (column := np.array(labels)).tolist() == list(labels):
+        return column
+    return np.array([str(label) for label in labels])

@@ -1,0 +1,139 @@
+"""A score column for each class, and which rows belong to it."""
+
+from typing import cast
+
+import numpy as np
+
+from rocwise._core import areas
+from rocwise._core.cells import Cells
+from rocwise._core.lazy import lazy
+from rocwise._core.numbers import rankable
+from rocwise._core.one_vs_one import one_vs_rest_aucs, pairwise_aucs
+from rocwise._core.rows import Rows
+from rocwise._core.sample import Classes, RowSample
+from rocwise._core.score_matrix import ScoreMatrix
+from rocwise._kernels.jit import Array, frozen
+from rocwise._kernels.slots import find_slots
+from rocwise._kernels.tally import tally
+from rocwise._kernels.threads import run_all, threads_for
+
+
+def coarse_table(scores: Array, is_positive: Array, rows: Rows) -> Cells:
+    """A count table in which the negatives between two positive scores share a column.
+
+    The ROC and precision-recall curves keep their corners, and only the positives are sorted.
+    """
+    ranked, _ = rankable(scores, descending=True)
+    members = np.flatnonzero(is_positive)
+    own = ranked._replace(bits=frozen(ranked.bits[members]))
+    own_bits, _ = tally(own, np.ones(len(members), np.bool_))
+    slots, width = find_slots(own_bits, *ranked), 2 * len(own_bits) + 1
+    slots[members] += width
+    return Cells.tabulate(rows, slots, (2, width))
+
+
+class ClassScores:
+    """Labels of which a row can have any number. `truth` is boolean, shaped (classes, rows)."""
+
+    def __init__(self, truth: Array, matrix: ScoreMatrix, rows: Rows) -> None:
+        self.truth, self.matrix, self.rows, self.count = truth, matrix, rows, matrix.shape[1]
+
+    def is_positive(self, index: int) -> Array:
+        return self.truth[index]
+
+    def take(self, rows: Array) -> "ClassScores":
+        return type(self)(self.truth.take(rows, -1), self.matrix.take(rows), self.rows.take(rows))
+
+    def sum_by_class(self, values: Array | None) -> Array:
+        """The sum of one value a row over each class; with None, its number of rows."""
+        if values is None:
+            return np.count_nonzero(self.truth, axis=1).astype(np.float64)
+        return np.array([values[members].sum() for members in self.truth])
+
+    @lazy
+    def weights(self) -> Array:
+        """The weight of each class."""
+        return self.sum_by_class(self.rows.weight)
+
+    @lazy
+    def sizes(self) -> Array:
+        """The observations in each class."""
+        return self.sum_by_class(self.rows.frequency).astype(np.int64)
+
+    @lazy
+    def defined(self) -> Array:
+        """Which classes have both rows and a rest to rank them against."""
+        return (self.sizes > 0) & (self.sizes < self.rows.observations)
+
+    def sample(self, index: int, classes: Classes) -> RowSample:
+        columns = self.is_positive(index), self.matrix.column(index)
+        return RowSample(*columns, self.rows, classes, descending=True)
+
+    def table(self, index: int) -> Cells:
+        return coarse_table(self.matrix.column(index), self.is_positive(index), self.rows)
+
+    def pooled(self) -> RowSample:
+        """Every pair of a row and a class as a row of its own, clustered by where it came from."""
+        rows = self.rows
+        origins = np.arange(rows.size) if rows.cluster is None else rows.cluster
+        copies = (
+            None if column is None else np.tile(column, self.count)
+            for column in (rows.sample_weight, rows.frequency, origins)
+        )
+        is_positive = np.concatenate([self.is_positive(index) for index in range(self.count)])
+        flat = Rows(len(is_positive), *copies)  # type: ignore[arg-type]
+        return RowSample(is_positive, self.matrix.flat(), flat, Classes(True, False), True)
+
+    @lazy
+    def aucs(self) -> Array:
+        def auc(index: int) -> float:
+            return self.sample(index, Classes(True, False)).auc() if self.defined[index] else np.nan
+
+        return np.array(run_all(auc, range(self.count), threads_for(self.matrix.size)))
+
+    @lazy
+    def average_precisions(self) -> Array:
+        def area(index: int) -> float:
+            if not self.defined[index]:
+                return np.nan
+            return float(areas.average_precision(self.table(index).totals))
+
+        return np.array(run_all(area, range(self.count), threads_for(self.matrix.size)))
+
+
+class ExclusiveScores(ClassScores):
+    """Classes of which each row has one. `truth` holds its column."""
+
+    def is_positive(self, index: int) -> Array:
+        return self.truth == index
+
+    def sum_by_class(self, values: Array | None) -> Array:
+        return np.bincount(self.truth, values, self.count).astype(np.float64)
+
+    @lazy
+    def aucs(self) -> Array:
+        return one_vs_rest_aucs(cast(Array, self.matrix), self.truth, self.rows.weight)
+
+    @lazy
+    def pair_aucs(self) -> Array:
+        """Entry [i, j] is the AUC of column i for class i against class j."""
+        return pairwise_aucs(cast(Array, self.matrix), self.truth, self.rows.weight)
+
+    @lazy
+    def predictions(self) -> Array:
+        """The first column that has each row's highest score."""
+        return np.concatenate(self.matrix.by_blocks(lambda block, _: block.argmax(axis=0)))
+
+    @lazy
+    def rivals(self) -> Array:
+        """How many classes outscore a row's own, tie with it, and tie from a later column."""
+        places = np.arange(self.count)[:, None]
+
+        def count(block: Array, span: slice) -> Array:
+            truth = self.truth[span]
+            own = block[truth, np.arange(len(truth))]
+            tied = block == own
+            later = (tied & (places > truth)).sum(axis=0)
+            return np.stack(((block > own).sum(axis=0), tied.sum(axis=0) - 1, later))
+
+        return np.concatenate(self.matrix.by_blocks(count), axis=1)

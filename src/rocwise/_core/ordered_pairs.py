@@ -1,0 +1,131 @@
+"""How well predictions order the pairs of a numeric outcome."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rocwise._core.counts import running_totals
+from rocwise._core.lazy import lazy
+from rocwise._core.mean_curve import mean_roc
+from rocwise._core.numbers import rankable
+from rocwise._core.rows import Rows
+from rocwise._kernels.concordance import wins_over_lower
+from rocwise._kernels.jit import Array
+from rocwise._kernels.tally import dense_ranks, order_rows
+
+# The UROC curve is exact while outcomes times predictions, or else twice the rows, fit in here.
+UROC_CELLS = 1 << 20
+# Beyond that it averages this many of its ROC curves, over predictions pooled into this many runs.
+UROC_CUTS = 256
+UROC_COLUMNS = 1024
+
+
+def balance(totals: Array) -> Array:
+    """For weights in order, that before each entry less that after it."""
+    running = running_totals(totals)
+    return running[:-1] + running[1:] - running[-1]
+
+
+class OrderedPairs:
+    """Outcomes and predictions as ranks. Every array here has the rows in order of outcome."""
+
+    def __init__(self, outcome: Array, prediction: Array, rows: Rows, *, descending: bool) -> None:
+        by_outcome = order_rows(rankable(outcome, descending=False)[0])
+        by_prediction = order_rows(rankable(prediction, descending=not descending)[0])
+        keys, self.order, _ = by_outcome.buckets
+        self.rows, self.levels = rows, np.zeros(rows.size, np.int64)
+        np.cumsum(keys[1:] != keys[:-1], out=self.levels[1:])
+        self.ranks = dense_ranks(by_prediction)[self.order]
+        self.distinct = int(by_prediction.first_ranks[-1])
+        self.weight = np.ones(rows.size) if rows.weight is None else rows.weight[self.order]
+
+    def as_given(self, values: Array) -> Array:
+        """One value a row, back in the order of the input."""
+        restored = np.empty_like(values)
+        restored[self.order] = values
+        return restored
+
+    def concordance(self, weight: Array) -> float:
+        """NaN if no two outcomes differ."""
+        totals = np.bincount(self.levels, weight)
+        pairs = (totals * running_totals(totals)[:-1]).sum()
+        wins = wins_over_lower(self.levels, self.ranks, weight, self.distinct)
+        return (
+            min(float(np.multiply(wins, weight, out=wins).sum() / pairs), 1.0) if pairs else np.nan
+        )
+
+    @lazy
+    def partners(self) -> Array:
+        """For each row, the weight of the rows with another outcome."""
+        totals = np.bincount(self.levels, self.weight)
+        return (running_totals(totals)[:-1] + running_totals(totals[::-1])[-2::-1])[self.levels]
+
+    def concordance_influences(self, value: float) -> Array:
+        mirrored = self.levels[::-1].copy(), self.distinct - 1 - self.ranks[::-1]
+        wins = wins_over_lower(self.levels, self.ranks, self.weight, self.distinct)
+        wins += wins_over_lower(*mirrored, self.weight[::-1].copy(), self.distinct)[::-1]
+        return (wins - value * self.partners) * (2 / (self.weight * self.partners).sum())
+
+    @lazy
+    def _unshared(self) -> Array:
+        """Which rows are the only observation of their outcome."""
+        frequency = None if self.rows.frequency is None else self.rows.frequency[self.order]
+        return (np.bincount(self.levels, frequency) == 1)[self.levels]
+
+    def _class_numbers(self, weight: Array) -> Array:
+        """Each row's place among the distinct outcomes, centred.
+
+        An outcome that one row holds comes and goes with that row. So when the weights of a
+        continuous outcome change, its class numbers follow as its ranks would.
+        """
+        steps = np.ones(self.levels[-1] + 1)
+        steps[self.levels[self._unshared]] = (weight / self.weight)[self._unshared]
+        return balance(steps)[self.levels] / 2
+
+    def _covariances(self, weight: Array) -> list[float]:
+        """Of the class numbers with the prediction's mid-ranks, and with the outcome's own."""
+        pull = weight * self._class_numbers(weight)
+        return [(pull * _balance_at(ranks, weight)).sum() for ranks in (self.ranks, self.levels)]
+
+    def cpa(self, weight: Array) -> float:
+        reached, possible = self._covariances(weight)
+        return min(max(float((possible + reached) / (2 * possible)), 0), 1) if possible else np.nan
+
+    def cpa_influences(self, value: float) -> Array:
+        weight, numbers = self.weight, self._class_numbers(self.weight)
+
+        def slopes(ranks: Array) -> Array:
+            mid_ranks = _balance_at(ranks, weight)
+            through_class = _balance_at(self.levels, weight * mid_ranks) / (2 * weight)
+            direct = numbers * mid_ranks - _balance_at(ranks, weight * numbers)
+            return direct - self._unshared * through_class
+
+        influences = slopes(self.ranks) - (2 * value - 1) * slopes(self.levels)
+        influences -= np.average(influences, weights=weight)
+        return influences / (2 * self._covariances(weight)[1])
+
+    def uroc(self) -> tuple[Array, Array]:
+        """The mean ROC curve of "outcome above c", weighted by the pairs that each c separates."""
+        totals = np.bincount(self.levels, self.weight)
+        pairs = running_totals(totals)[1:-1] * running_totals(totals[::-1])[-2:0:-1]
+        cuts, columns = np.arange(len(pairs)), self.distinct - 1 - self.ranks
+        if len(cuts) * self.distinct > max(UROC_CELLS, 2 * self.rows.size):
+            if len(cuts) > UROC_CUTS:
+                quantiles = (np.arange(UROC_CUTS) + 0.5) / UROC_CUTS * pairs.sum()
+                cuts, pairs = np.unique(pairs.cumsum().searchsorted(quantiles), return_counts=True)
+            if self.distinct > UROC_COLUMNS:
+                before = running_totals(np.bincount(columns, self.weight))
+                columns = (before[:-1] * (UROC_COLUMNS / before[-1])).astype(np.int64)[columns]
+        return mean_roc(self._tables(cuts, columns), pairs / pairs.sum())
+
+    def _tables(self, cuts: Array, columns: Array) -> Iterator[Array]:
+        """The count table of each cut, which falls just above the outcome of its number."""
+        width, bands = int(columns.max()) + 1, cuts.searchsorted(self.levels)
+        counts = np.bincount(bands * width + columns, self.weight, (len(cuts) + 1) * width)
+        counts = counts.reshape(-1, width)
+        below, above = counts[:-1].cumsum(axis=0), counts[:0:-1].cumsum(axis=0)[::-1]
+        return (np.stack(table) for table in zip(below, above, strict=True))
+
+
+def _balance_at(ranks: Array, values: Array) -> Array:
+    return balance(np.bincount(ranks, values))[ranks]

@@ -1,0 +1,171 @@
+"""A confusion matrix of any number of classes, and the rates that follow from it."""
+
+from typing import Any
+
+import numpy as np
+
+from rocwise._core import rates
+from rocwise._core.cells import Cells
+from rocwise._core.class_scores import ClassScores
+from rocwise._core.errors import InputError, check_choice
+from rocwise._core.lazy import lazy
+from rocwise._core.rates import RATES, Rate, find_rate
+from rocwise._core.sample import Classes
+from rocwise._core.text import count_text
+from rocwise._evaluations.averaged import Labelled
+from rocwise._evaluations.confusion import Confusion
+from rocwise._evaluations.display import Summary, Table, estimate_row
+from rocwise._evaluations.measures import add_estimates, label_column
+from rocwise._evaluations.notes import dropped_notes
+from rocwise._inference import margins
+from rocwise._inference.estimate import Estimate
+from rocwise._inference.margins import Agreement, AveragedRate, Predictions, with_rest
+from rocwise._inference.proportions import Proportion
+from rocwise._kernels.jit import Array
+
+CLASS_RATES = ("precision", "recall", "specificity", "f1")
+MOST_CLASSES_SHOWN = 12
+# The full matrix grows with the square of this. The rates do not need it.
+MOST_CLASSES_IN_MATRIX = 25_000
+
+
+def share_right(name: str, classes: Predictions | ClassScores, right: Array) -> Estimate:
+    """The share of the weight on the rows that are `right`."""
+    shape = classes.count, 2
+    cells = Cells.tabulate(classes.rows, 2 * classes.truth + right, shape)
+    hits = np.broadcast_to([False, True], shape)
+    return Estimate(Proportion(name, cells, hits, np.ones(shape, np.bool_), stratified=False))
+
+
+class ClassConfusion(Labelled[Confusion]):
+    """True against predicted classes. `c[label]` is the `Confusion` of that class and the rest.
+
+    Every rate is an attribute and an Estimate. Accuracy, balanced accuracy, MCC and kappa are those
+    of the whole matrix; any other rate is its macro average.
+
+    >>> import rocwise as rw
+    >>> c = rw.multiclass(list("aabbcc"), list("abbbcc")).confusion
+    >>> c.accuracy, c.f1, c["b"].precision
+    (accuracy = 0.833, macro F1 = 0.822, PPV = 0.667)
+    """
+
+    def __init__(self, predictions: Predictions, classes: list[Any]) -> None:
+        self._predictions, self._labels = predictions, classes
+
+    @property
+    def classes(self) -> list[Any]:
+        """The labels, in the order of the matrix's rows and columns."""
+        return list(self._labels)
+
+    @property
+    def dropped(self) -> int:
+        """How many rows `missing="drop"` left out."""
+        return self._predictions.rows.dropped
+
+    @property
+    def matrix(self) -> Array:
+        """The truth in rows and the prediction in columns."""
+        predictions, count = self._predictions, len(self)
+        if count > MOST_CLASSES_IN_MATRIX:
+            raise InputError(
+                f"A matrix of {count:,} classes is too large; the limit is "
+                f"{MOST_CLASSES_IN_MATRIX:,}. Use .table() for each class's counts and rates."
+            )
+        cells = predictions.truth * count + predictions.predicted
+        totals = np.bincount(cells, predictions.rows.weight, count * count).reshape(count, count)
+        return totals.astype(np.int64, copy=False) if self._whole else totals
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.asarray(self.matrix, dtype)
+
+    @property
+    def _whole(self) -> bool:
+        return self._predictions.rows.sample_weight is None and self._counts.max() < 2**62
+
+    @lazy
+    def _counts(self) -> Array:
+        return np.array(with_rest(self._predictions.margins))
+
+    def _part(self, index: int) -> Confusion:
+        predictions, label = self._predictions, self._labels[index]
+        tp, fp, fn, tn = self._counts[:, index]
+
+        def locate() -> Array:
+            return 2 * (predictions.truth == index) + (predictions.predicted == index)
+
+        cells = Cells(np.array([[tn, fp], [fn, tp]]), predictions.rows, locate)
+        return Confusion._of(cells, Classes(label, None))
+
+    def rate(self, name: str | Rate, average: str | None = None) -> Estimate:
+        """A rate of each class against the rest, averaged "macro", "weighted" or "micro".
+
+        Without `average`, it is the attribute of that name. Where a class's rate is 0/0, the
+        average leaves that class out.
+        """
+        rate, predictions = find_rate(name), self._predictions
+        check_choice("average", average, (None, "macro", "weighted", "micro"))
+        if rate.kind == "count":
+            raise InputError(
+                f"{name!r} is a count of one class. Use c[label] or c.table({name!r})."
+            )
+        if average is None and rate is rates.accuracy:
+            return share_right(rate.label, predictions, predictions.right)
+        if average is None and rate is rates.balanced_accuracy:
+            return Estimate(AveragedRate(rates.sensitivity, "macro", predictions, rate.label))
+        if average is None and rate in (rates.mcc, rates.kappa):
+            return Estimate(Agreement(rate.label, getattr(margins, rate.name), predictions))
+        spoken = f"{average or 'macro'} {name if name in ('precision', 'recall') else rate.label}"
+        return Estimate(AveragedRate(rate, average or "macro", predictions, spoken))
+
+    def __getattr__(self, name: str) -> Estimate:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        try:
+            return self.rate(name)
+        except InputError as error:
+            raise AttributeError(str(error)) from None
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *RATES, "precision", "recall"]
+
+    def table(self, *rates: str, ci: bool = False, level: float = 0.95) -> Table:
+        """One row a class, with its four counts and these rates; with `ci`, their intervals."""
+        counts = self._counts.astype(np.int64 if self._whole else np.float64)
+        table = Table({"class": label_column(self._labels), "support": counts[0] + counts[2]})
+        table.update(zip(("tp", "fp", "fn", "tn"), counts, strict=True))
+        for name in rates or CLASS_RATES:
+            if ci:
+                add_estimates(table, name, (each.rate(name) for each in self.values()), level)
+            else:
+                table[name] = find_rate(name)(*self._counts)
+        absent, unpredicted = self._gaps()
+        if (absent | unpredicted).any():
+            reasons = np.array(["", "no true rows", "never predicted", "no rows"])
+            table["reason"] = reasons[absent + 2 * unpredicted]
+        return table
+
+    def _gaps(self) -> tuple[Array, Array]:
+        tp, fp, fn, _ = self._counts
+        return tp + fn == 0, tp + fp == 0
+
+    @property
+    def notes(self) -> list[str]:
+        """Plain sentences on what deserves a second look."""
+        absent, unpredicted = self._gaps()
+        sentences = (
+            (absent, "No row truly has {}: recall is undefined there, and left out of averages."),
+            (unpredicted, "No row is predicted as {}: precision is undefined there, and left out."),
+        )
+        found = [text.format(self._some(which)) for which, text in sentences if which.any()]
+        return dropped_notes(self.dropped) + found
+
+    def _summary(self) -> Summary:
+        names = ("accuracy", "balanced_accuracy", "precision", "f1", "mcc", "kappa")
+        lines = Summary("", [estimate_row(self.rate(name)) for name in names]).text().splitlines()
+        title = f"Confusion matrix of {len(self):,} classes"
+        if len(self) > MOST_CLASSES_SHOWN:
+            return Summary(f"{title} (see .matrix and .table())", notes=lines + self.notes)
+        grid = [["", *(f"predicted {label}" for label in self)]]
+        for label, counts in zip(self, self.matrix, strict=True):
+            grid.append([f"truly {label}", *map(count_text, counts)])
+        return Summary(title, grid, header=True, notes=lines + self.notes)

@@ -1,0 +1,237 @@
+"""The evaluation of a score for each of several classes, or of predicted classes."""
+
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from rocwise._core.class_names import checked_classes, classes_of_columns, coded_as
+from rocwise._core.class_scores import ExclusiveScores
+from rocwise._core.containers import as_array, named_columns
+from rocwise._core.errors import InputError, check_choice, listed
+from rocwise._core.intake import Intake, check_any_rows
+from rocwise._core.labels import Labels, as_labels
+from rocwise._core.lazy import lazy
+from rocwise._core.rows import Rows
+from rocwise._core.score_matrix import take_in_matrix
+from rocwise._evaluations.class_confusion import ClassConfusion, share_right
+from rocwise._evaluations.display import Summary, Table
+from rocwise._evaluations.measures import label_column
+from rocwise._evaluations.notes import dropped_notes
+from rocwise._evaluations.per_class import PerClass
+from rocwise._inference.averages import AUC, AVERAGE_PRECISION, Pairwise
+from rocwise._inference.estimate import Estimate
+from rocwise._inference.margins import Predictions
+from rocwise._inference.rowwise import RowCells, RowMean, collapsed
+from rocwise._kernels.jit import Array
+
+NOT_PROBABILITIES = (
+    "If they are not probabilities, say what they are: scores='logits' if softmax turns them into "
+    "probabilities, or scores='independent' to rank each column as it is."
+)
+
+
+class Multiclass(PerClass):
+    """A mapping from each class to its evaluation against the rest. See `rocwise.multiclass`."""
+
+    def __init__(
+        self, data: ExclusiveScores | Predictions, classes: list[Any], remark: str | None = None
+    ) -> None:
+        self._data, self._labels, self._remark = data, classes, remark
+        self._cells = RowCells(data.rows, partial(collapsed, data.rows, data.truth))
+
+    @property
+    def classes(self) -> list[Any]:
+        """The labels, in the order of the columns."""
+        return list(self._labels)
+
+    @property
+    def has_scores(self) -> bool:
+        """False if only predicted classes were given, which allow no more than `confusion`."""
+        return isinstance(self._data, ExclusiveScores)
+
+    @property
+    def _scores(self) -> ExclusiveScores:  # type: ignore[override]
+        if not isinstance(self._data, ExclusiveScores):
+            raise InputError(
+                "This evaluation has predicted classes but no scores, so it has only .confusion. "
+                "For areas and curves, pass a column of scores for each class."
+            )
+        return self._data
+
+    def auc(self, scheme: str = "ovr", average: str = "macro") -> Estimate:
+        """The mean AUC of each class against the rest ("ovr"), or of all pairs of classes ("ovo").
+
+        "macro" counts classes or pairs equally, and "weighted" by their size. "micro" is one AUC
+        over every pair of a row and a class. The "ovo" macro average is Hand and Till's.
+
+        >>> rows = [[0.6, 0.3, 0.1], [0.2, 0.3, 0.5], [0.1, 0.4, 0.5], [0.1, 0.1, 0.8]]
+        >>> mc = multiclass([0, 1, 2, 2], rows)
+        >>> mc.auc(), mc.auc("ovo")
+        (macro AUC = 0.792, Hand-Till AUC = 0.792)
+        """
+        check_choice("scheme", scheme, ("ovr", "ovo"))
+        if scheme == "ovr":
+            return self._average(AUC, average)
+        check_choice("With scheme='ovo', average", average, ("macro", "weighted"))
+        return Estimate(Pairwise(self._scores, self._cells, by_size=average == "weighted"))
+
+    def average_precision(self, average: str = "macro") -> Estimate:
+        """The classes' average precision, averaged "macro", "weighted" or "micro"."""
+        return self._average(AVERAGE_PRECISION, average)
+
+    def pairwise(self) -> Table:
+        """One row a pair of classes: the AUC between them by each one's column, and the mean."""
+        first, second = np.triu_indices(len(self), 1)
+        aucs, labels = self._scores.pair_aucs, label_column(self._labels)
+        table = Table(first=labels[first], second=labels[second])
+        table["auc"] = (aucs[first, second] + aucs[second, first]) / 2
+        table["auc_by_first"], table["auc_by_second"] = aucs[first, second], aucs[second, first]
+        if np.isnan(table["auc"]).any():
+            table["reason"] = np.where(np.isnan(table["auc"]), "a class has no rows", "")
+        return table
+
+    def top_k(self, k: int = 2, ties: str = "last") -> Estimate:
+        """The share of rows whose class is among the `k` with the highest scores.
+
+        Of tied classes the "last" column ranks highest, as in scikit-learn. With "share" they split
+        the credit, so that the order of the columns does not matter.
+
+        >>> multiclass([0, 1, 2], [[0.5, 0.3, 0.2], [0.5, 0.3, 0.2], [0.5, 0.3, 0.2]]).top_k(2)
+        top-2 accuracy = 0.667
+        """
+        check_choice("ties", ties, ("last", "share"))
+        if not isinstance(k, Integral) or k < 1:
+            raise InputError(f"k is {k!r}. Pass a whole number from 1, such as 5.")
+        name, (higher, tied, later) = f"top-{k} accuracy", self._scores.rivals
+        places = min(int(k), len(self)) - higher
+        if ties == "share" and ((places > 0) & (places <= tied)).any():
+            return Estimate(RowMean(name, self._cells, (places / (tied + 1)).clip(0, 1)))
+        return share_right(name, self._data, later < places)
+
+    @lazy
+    def confusion(self) -> ClassConfusion:
+        """True against predicted classes. The first of the highest scores is the prediction."""
+        data = self._data
+        if isinstance(data, ExclusiveScores):
+            data = Predictions(data.truth, data.predictions, data.count, data.rows)
+        return ClassConfusion(data, self._labels)
+
+    @property
+    def notes(self) -> list[str]:
+        """Plain sentences on what deserves a second look."""
+        if not self.has_scores:
+            return self.confusion.notes
+        remarks = [self._remark] if self._remark else []
+        return dropped_notes(self.dropped) + remarks + self._class_notes()
+
+    @property
+    def _headline(self) -> str:
+        return "auc" if self.has_scores else "accuracy"
+
+    def _measure(self, name: str, threshold: Any) -> Estimate:
+        if name in ("auc", "average_precision"):
+            return getattr(self, name)()
+        return self.auc("ovo") if name == "hand_till" else self.confusion.rate(name)
+
+    def _take(self, rows: Array) -> "Multiclass":
+        return Multiclass(self._data.take(rows), self._labels)  # type: ignore[arg-type]
+
+    def _summary(self) -> Summary:
+        if not self.has_scores:
+            return self.confusion._summary()
+        grid = self._grid(self.auc(), self.auc("ovo"), self.confusion.accuracy)
+        return Summary(f"{self.n_rows:,} rows of {len(self):,} classes", grid, notes=self.notes)
+
+
+def multiclass(
+    y_true: Any,
+    y_score: Any,
+    classes: Any = None,
+    scores: str | None = None,
+    sample_weight: Any = None,
+    frequency: Any = None,
+    cluster: Any = None,
+    missing: str = "raise",
+) -> Multiclass:
+    """Evaluate a column of scores for each class, or one column of predicted classes.
+
+    Columns that are named after the classes are matched by name. Others follow `classes`, or else
+    the sorted labels. Rows that sum to about 1 are probabilities; for any others, `scores` must say
+    "logits" (log-softmax is applied) or "independent" (each column is ranked as it is).
+    The other options are those of `rocwise.binary`.
+
+    >>> columns = {"low": [0.8, 0.1, 0.1], "mid": [0.1, 0.7, 0.3], "high": [0.1, 0.2, 0.6]}
+    >>> multiclass(["low", "mid", "high"], columns).auc()
+    macro AUC = 1.000
+    >>> multiclass(["low", "mid", "high"], ["low", "mid", "mid"]).confusion.accuracy
+    accuracy = 0.667
+    """
+    check_choice("scores", scores, (None, "probabilities", "logits", "independent"))
+    intake = Intake(missing)
+    labels, truth_missing = as_labels(y_true, "y_true")
+    intake.admit("y_true", y_true, len(labels.codes), truth_missing)
+    if named_columns(y_score) is None and not hasattr(y_score, "shape"):
+        y_score = y_score if hasattr(y_score, "null_count") else as_array(y_score, "y_score")[0]
+    if _is_one_column(y_score):
+        predicted = intake.labels("y_score", y_score)
+        rows = intake.rows(sample_weight, frequency, cluster)
+        return _of_predictions(labels, predicted, rows, classes)
+
+    matrix, names = take_in_matrix(intake, "y_score", y_score)
+    rows = intake.rows(sample_weight, frequency, cluster)
+    check_any_rows(rows)
+    # A class whose rows were all left out still has its column.
+    given = labels.levels if truth_missing is None else labels.take(~truth_missing).levels
+    matrix, labels = matrix.take(rows.kept), rows.keep_labels(labels)
+    if len(labels.levels) == 1:
+        raise InputError(
+            f"y_true has only one class, {labels.levels[0]!r}. Ranking needs at least two."
+        )
+    levels = _in_order(given if len(given) == matrix.shape[1] else labels.levels)
+    found, by_position = classes_of_columns(levels, matrix.shape[1], names, classes)
+    with rows.numbered_as_given():
+        codes = coded_as(labels, found, "y_true")
+        if scores in (None, "probabilities"):
+            matrix.check_probabilities(NOT_PROBABILITIES)
+    matrix.logits, remark = scores == "logits", None
+    if by_position and names:
+        remark = (
+            f"The columns {listed(names, 4)} name no class, and were taken as {listed(found, 4)}."
+        )
+    return Multiclass(ExclusiveScores(codes, matrix, rows), found, remark)
+
+
+def _in_order(levels: list[Any]) -> list[Any]:
+    return Labels(np.zeros(0, np.int64), levels).sorted().levels
+
+
+def _is_one_column(values: Any) -> bool:
+    named = None if isinstance(values, dict) else named_columns(values)
+    if named is not None:
+        return len(named) == 1
+    return not isinstance(values, dict) and tuple(getattr(values, "shape", ()))[1:] in ((), (1,))
+
+
+def _of_predictions(truth: Labels, predicted: Labels, rows: Rows, classes: Any) -> Multiclass:
+    check_any_rows(rows)
+    truth, predicted = rows.keep_labels(truth), rows.keep_labels(predicted)
+    known = set(truth.levels)
+    strange = [level for level in predicted.levels if level not in known]
+    if any(isinstance(level, float) and level % 1 for level in strange):
+        raise InputError(
+            "y_score has one score a row. Pass a column of scores for each class, or one column of "
+            "predicted classes. For one score and two classes, use rocwise.binary."
+        )
+    # A model may always name one wrong class, but two spellings of the labels are a mistake.
+    alike = len(strange) == 1 and type(strange[0]) is type(truth.levels[0])
+    if classes is None and len(strange) == len(predicted.levels) and not alike:
+        raise InputError(
+            f"y_true has the labels {listed(truth.levels)}, and the predictions have none of "
+            f"them, but {listed(strange)}. Write both the same way, or list all in classes=."
+        )
+    found = _in_order(truth.levels + strange) if classes is None else checked_classes(classes)
+    with rows.numbered_as_given():
+        codes = coded_as(truth, found, "y_true"), coded_as(predicted, found, "y_score")
+    return Multiclass(Predictions(*codes, len(found), rows), found)

@@ -1,0 +1,161 @@
+"""The evaluation of a score for each of several labels, of which a row can have any number."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rocwise._core.class_names import checked_classes, matched_by_name
+from rocwise._core.class_scores import ClassScores
+from rocwise._core.errors import InputError, RowError, check_choice, listed
+from rocwise._core.grouped import GroupTables
+from rocwise._core.intake import Intake, check_any_rows
+from rocwise._core.lazy import lazy
+from rocwise._core.rows import Rows
+from rocwise._core.sample import Classes, RowSample
+from rocwise._core.score_matrix import take_in_matrix
+from rocwise._evaluations.display import Summary
+from rocwise._evaluations.notes import dropped_notes
+from rocwise._evaluations.per_class import AVERAGES, PerClass
+from rocwise._inference.averages import AUC, AVERAGE_PRECISION, Area
+from rocwise._inference.estimate import Estimate
+from rocwise._inference.rowwise import RowCells, RowMean
+from rocwise._kernels.jit import Array
+
+
+class Multilabel(PerClass):
+    """A mapping from each label to its binary evaluation. Make one with `rocwise.multilabel`."""
+
+    _noun = "label"
+    _nouns = "labels"
+    _headline = "auc"
+
+    def __init__(self, scores: ClassScores, labels: list[Any]) -> None:
+        self._scores, self._labels = scores, labels
+        self._cells = RowCells(scores.rows, partial(np.count_nonzero, scores.truth, axis=0))
+
+    @property
+    def labels(self) -> list[Any]:
+        """The labels, in the order of the score columns."""
+        return list(self._labels)
+
+    classes = labels
+
+    def auc(self, average: str = "macro") -> Estimate:
+        """The mean AUC of the labels: "macro" equally, or "weighted" by their positives.
+
+        "micro" is one AUC over every pair of a row and a label. "samples" ranks the labels within
+        each row, and leaves out the rows that have none or all of them.
+
+        >>> ml = multilabel([[1, 0], [1, 1], [0, 1]], [[0.9, 0.2], [0.3, 0.8], [0.4, 0.6]])
+        >>> ml.auc(), ml.auc("samples")
+        (macro AUC = 0.750, AUC within rows = 1.000)
+        """
+        return self._any_average(AUC, average)
+
+    def average_precision(self, average: str = "macro") -> Estimate:
+        """The labels' average precision, with the averages of `auc`."""
+        return self._any_average(AVERAGE_PRECISION, average)
+
+    def _any_average(self, area: Area, average: str) -> Estimate:
+        check_choice("average", average, (*AVERAGES, "samples"))
+        if average != "samples":
+            return self._average(area, average)
+        values = self._by_row.aucs if area is AUC else self._by_row.average_precisions
+        return Estimate(RowMean(f"{area.name} within rows", self._cells, values))
+
+    @lazy
+    def _by_row(self) -> GroupTables:
+        scores, size = self._scores, self._rows.size
+        flat = scores.truth.ravel(), scores.matrix.flat(), Rows(scores.truth.size)
+        sample = RowSample(*flat, Classes(True, False), descending=True)
+        return GroupTables(sample, np.tile(np.arange(size), len(self)), size)
+
+    @property
+    def notes(self) -> list[str]:
+        """Plain sentences on what deserves a second look."""
+        return dropped_notes(self.dropped) + self._class_notes()
+
+    def _measure(self, name: str, threshold: Any) -> Estimate:
+        check_choice("measure", name, ("auc", "average_precision"))
+        return getattr(self, name)()
+
+    def _take(self, rows: Array) -> "Multilabel":
+        return Multilabel(self._scores.take(rows), self._labels)
+
+    def _summary(self) -> Summary:
+        grid = self._grid(self.auc(), self.average_precision())
+        return Summary(f"{self.n_rows:,} rows with {len(self):,} labels", grid, notes=self.notes)
+
+
+def multilabel(
+    y_true: Any,
+    y_score: Any,
+    labels: Any = None,
+    sample_weight: Any = None,
+    frequency: Any = None,
+    cluster: Any = None,
+    missing: str = "raise",
+) -> Multilabel:
+    """Evaluate a column of scores for each label against a dense or sparse matrix of 0 and 1.
+
+    If both have named columns, these are matched by name. `labels` names the columns of plain
+    matrices. Scores are ranked as they are. The other options are those of `rocwise.binary`.
+
+    >>> truth = {"cat": [1, 0, 1], "dog": [0, 1, 1]}
+    >>> multilabel(truth, {"dog": [0.1, 0.8, 0.7], "cat": [0.9, 0.5, 0.4]})["cat"].auc()
+    AUC = 0.500
+    """
+    intake = Intake(missing)
+    marks, true_names = take_in_matrix(intake, "y_true", _densified(y_true))
+    matrix, names = take_in_matrix(intake, "y_score", y_score)
+    rows, count = intake.rows(sample_weight, frequency, cluster), matrix.shape[1]
+    check_any_rows(rows)
+    if marks.shape[1] != count:
+        raise InputError(
+            f"y_true has {marks.shape[1]:,} columns, but y_score has {count:,}. "
+            "Pass one column of each for every label."
+        )
+    with rows.numbered_as_given():
+        truth = _as_booleans(marks.take(rows.kept).columns)
+    given = None if labels is None else checked_classes(labels, count, "labels")
+    true_names = _renamed(true_names, given)
+    found = _renamed(names, true_names) or list(range(count))
+    if true_names and found != true_names:
+        place_of = {name: place for place, name in enumerate(true_names)}
+        truth = truth[[place_of[name] for name in found]]
+    scores = ClassScores(truth, matrix.take(rows.kept), rows)
+    if not scores.defined.any():
+        raise InputError(
+            f"No label has both rows with it and rows without it ({listed(found)}). "
+            "Ranking needs at least one that has."
+        )
+    return Multilabel(scores, found)
+
+
+def _renamed(names: list[Any] | None, labels: list[Any] | None) -> list[Any] | None:
+    """The label of each column: by name where the names say so, and else by position."""
+    return (names and labels and matched_by_name(names, labels)) or labels or names
+
+
+def _densified(y_true: Any) -> Any:
+    """A sparse matrix of 0 and 1 as a byte a cell, where its own type might take eight."""
+    if not hasattr(y_true, "tocsr"):
+        return y_true
+    sparse = y_true.tocsr(copy=True)
+    sparse.sum_duplicates()
+    return (sparse.astype(np.bool_) if np.isin(sparse.data, (0, 1)).all() else sparse).toarray()
+
+
+def _as_booleans(marks: Array) -> Array:
+    if marks.dtype == np.bool_:
+        return marks
+    truth = marks == 1
+    for absent in (0, -1):
+        if (known := truth | (marks == absent)).all():
+            return truth
+    known = truth | (marks == 0)
+    row = int((~known.all(axis=0)).argmax())
+    value = marks[:, row][~known[:, row]].tolist()[0]
+    remedy = "Mark a row's labels with 1 and the rest with 0, and pass the truth before the scores."
+    raise RowError("y_true", row, f"the value {value!r}", remedy)

@@ -1,0 +1,230 @@
+"""Areas averaged over the classes of a score matrix."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rocwise._core import areas
+from rocwise._core.cells import Cells
+from rocwise._core.class_scores import ClassScores, ExclusiveScores, coarse_table
+from rocwise._core.lazy import lazy
+from rocwise._inference.rowwise import (
+    PairStatistic,
+    RowCells,
+    are_lone,
+    mean_of_defined,
+    sum_into,
+    weights_of,
+)
+from rocwise._inference.statistic import Statistic
+from rocwise._kernels.jit import Array
+from rocwise._kernels.threads import run_all, threads_for
+
+# Classes are summed in this many runs whatever the number of threads, so that sums repeat exactly.
+RUNS = 8
+
+
+class Area(NamedTuple):
+    name: str
+    measure: Callable[[Array], Array]
+    gradient: Callable[[Array, float], Array]
+
+    def slopes(self, totals: Array) -> Array:
+        with np.errstate(divide="ignore", invalid="ignore"):  # Cells ahead of every row are empty.
+            return np.nan_to_num(self.gradient(totals, float(self.measure(totals))))
+
+    def reweighted(self, weights: Array, of_rows: Array, width: int) -> Array:
+        totals = sum_into(weights, of_rows, 2 * width).reshape(-1, 2, width)
+        return np.where(totals.any(axis=2).all(axis=1), self.measure(totals), np.nan)
+
+
+AUC = Area("AUC", areas.auc, areas.auc_gradient)
+AVERAGE_PRECISION = Area(
+    "average precision", areas.average_precision, areas.average_precision_gradient
+)
+
+
+class ClassStatistic(PairStatistic):
+    """An area that draws on every column."""
+
+    def __init__(
+        self,
+        name: str,
+        area: Area,
+        scores: ClassScores,
+        cells: RowCells,
+        value: Array,
+        **traits: bool,
+    ) -> None:
+        self.area, self.scores = area, scores
+        data = scores.truth, scores.matrix.columns, np.array(scores.matrix.logits)
+        super().__init__(name, cells, value, data, **traits)  # type: ignore[arg-type]
+        if area is not AUC:
+            self.variance_method, self.score_method = "delta", "wilson"
+
+    def score_limits(self, share: float, z: float) -> tuple[float, float]:
+        if self.area is AUC:
+            return super().score_limits(share, z)
+        return Statistic.score_limits(self, share, z)
+
+    def _sum_over_classes(self, term: Callable[[int], Array]) -> Array:
+        def total(run: Array) -> Array:
+            sums = np.zeros(self.cells.rows.size)
+            for index in run.tolist():
+                sums += term(index)
+            return sums
+
+        classes = np.flatnonzero(self.scores.defined)
+        runs = np.array_split(classes, min(RUNS, len(classes)))
+        return np.sum(run_all(total, runs, threads_for(self.scores.matrix.size)), axis=0)
+
+    @lazy
+    def _layouts(self) -> dict[int, tuple[Array, int]]:
+        """Each row's cell in each class's table, and that table's width."""
+        tables = ((k, self.scores.table(k)) for k in np.flatnonzero(self.scores.defined).tolist())
+        return {k: (table.of_rows.astype(np.uint32), table.totals.shape[1]) for k, table in tables}
+
+
+class Average(ClassStatistic):
+    """The mean over classes of each one's area against the rest: equally, or by their weight."""
+
+    def __init__(self, area: Area, scores: ClassScores, cells: RowCells, *, by_size: bool) -> None:
+        self.values = scores.aucs if area is AUC else scores.average_precisions
+        self.by_size, self.shares = by_size, class_shares(scores, by_size=by_size)
+        name = f"{'weighted' if by_size else 'macro'} {area.name}"
+        stratified = area is AUC and not by_size and isinstance(scores, ExclusiveScores)
+        value = mean_of_defined(self.values, self.shares)
+        super().__init__(name, area, scores, cells, value, stratified=stratified)
+
+    @lazy
+    def influences(self) -> Array:
+        return self._sum_over_classes(self._influences_through)
+
+    def _influences_through(self, index: int) -> Array:
+        table, rows, size = self.scores.table(index), self.cells.rows, self.scores.sizes[index]
+        slopes = self.area.slopes(table.totals)
+        lone = size == 1
+        if rows.cluster is not None:
+            lone = np.ptp(rows.cluster[self.scores.is_positive(index)]) == 0
+        elif not (lone or self.stratified):
+            slopes[1] *= np.sqrt(size / (size - 1))  # What strata would do for a small class.
+        if self.by_size or lone:
+            # A class that rests on one row shows no variance, so its gap to the others stands in.
+            slopes[1] += (self.values[index] - self.value) / self.scores.weights[index]
+        return (self.shares[index] * slopes).ravel()[table.of_rows]
+
+    def loads(self) -> Array:
+        total, own = self.cells.totals.sum(), self.scores.weights
+
+        def load(index: int) -> Array:
+            sides = self.shares[index] / np.array(
+                [max(total - own[index], 1e-16 * total), own[index]]
+            )
+            return np.where(self.scores.is_positive(index), sides[1], sides[0])
+
+        return self._sum_over_classes(load)
+
+    def reweighted(self, weights: Array) -> Array:
+        layouts = self._layouts.values()
+        values = np.array([self.area.reweighted(weights, *layout) for layout in layouts])
+        if not self.by_size:
+            return mean_of_defined(values.T, np.ones(len(values)))
+        sizes = np.array([weights[:, cells >= width].sum(axis=1) for cells, width in layouts])
+        return mean_of_defined(values.T, sizes.T)
+
+
+def class_shares(scores: ClassScores, *, by_size: bool) -> Array:
+    """What each class counts for in an average; 0 where its area is undefined."""
+    shares = scores.defined * (scores.weights if by_size else 1.0)
+    return shares / (shares.sum() or 1)
+
+
+class Pairwise(ClassStatistic):
+    """The mean AUC over pairs of classes (Hand and Till 2001): equally, or by their weight.
+
+    The pairs of one column add up to its AUC against a rest whose classes are reweighted, so this
+    takes one table a class and not one a pair.
+    """
+
+    def __init__(self, scores: ExclusiveScores, cells: RowCells, *, by_size: bool) -> None:
+        self.by_size, self.aucs = by_size, scores.pair_aucs
+        present = scores.defined
+        pairs = np.add.outer(scores.weights, scores.weights) if by_size else 1.0
+        self.shares = np.outer(present, present) * ~np.eye(scores.count, dtype=np.bool_) * pairs
+        self.shares /= self.shares.sum() or 1
+        name = "weighted one-against-one AUC" if by_size else "Hand-Till AUC"
+        value = mean_of_defined(self.aucs.ravel(), self.shares.ravel())
+        super().__init__(name, AUC, scores, cells, value, stratified=not by_size)
+
+    def _factors(self, index: int, sizes: Array) -> Array:
+        """What a unit of each class's weight counts for in one column, given the class weights."""
+        shares = sizes + sizes[..., index, None] if self.by_size else np.ones(sizes.shape)
+        return np.divide(shares, sizes, out=np.zeros(sizes.shape), where=sizes > 0)
+
+    @lazy
+    def influences(self) -> Array:
+        codes, weight, sizes = self.scores.truth, weights_of(self.cells.rows), self.scores.weights
+
+        def through(index: int) -> Array:
+            table, factors = self.scores.table(index), self._factors(index, sizes)[codes]
+            totals = np.bincount(table.of_rows, weight * factors, table.totals.size)
+            slopes = self.shares[index].sum() * AUC.slopes(totals.reshape(2, -1))
+            return slopes.ravel()[table.of_rows] * factors
+
+        influences = self._sum_over_classes(through)
+        gaps = np.nan_to_num(self.aucs - self.value)
+        gaps = (gaps + gaps.T) * self.shares
+        # Class sizes matter only through the pairs' shares. As in `Average`, a lone class shows
+        # no variance, so its gap to the others stands in.
+        between = gaps.sum(axis=1) * are_lone(self.cells.rows, codes, len(sizes))
+        if self.by_size:
+            between += sizes * (gaps / np.add.outer(sizes, sizes).clip(1e-300)).sum(axis=1)
+        offsets = between - self.scores.sum_by_class(weight * influences)
+        return influences + offsets[codes] / sizes[codes]
+
+    def loads(self) -> Array:
+        codes = self.scores.truth
+        return self.shares.sum(axis=1)[codes] / self.scores.weights[codes]
+
+    def reweighted(self, weights: Array) -> Array:
+        codes, values, shares = self.scores.truth, [], []
+        sizes = sum_into(weights, codes, self.scores.count)
+        for index, layout in self._layouts.items():
+            factors = self._factors(index, sizes)
+            values.append(AUC.reweighted(weights * factors[:, codes], *layout))
+            shares.append(np.delete(factors * sizes, index, axis=1).sum(axis=1))
+        return mean_of_defined(np.array(values).T, np.array(shares).T)
+
+
+class Pooled(ClassStatistic):
+    """The micro average: one area over every pair of a row and a class."""
+
+    def __init__(self, area: Area, scores: ClassScores, cells: RowCells) -> None:
+        self.scores, value = scores, np.array(np.nan)
+        if 0 < scores.sizes.sum() < scores.count * scores.rows.observations:
+            value = area.measure(self._table.totals)
+        super().__init__(f"micro {area.name}", area, scores, cells, value)
+
+    @lazy
+    def _table(self) -> Cells:
+        sample = self.scores.pooled()
+        table = coarse_table(sample.scores, sample.is_positive, sample.rows)
+        table.rows = None  # They are as large as the matrix, and only the cells are needed.
+        return table
+
+    def _by_row(self, per_cell: Array) -> Array:
+        return per_cell.ravel()[self._table.of_rows].reshape(self.scores.count, -1).sum(axis=0)
+
+    @lazy
+    def influences(self) -> Array:
+        return self._by_row(self.area.slopes(self._table.totals))
+
+    def loads(self) -> Array:
+        totals = self._table.totals
+        return self._by_row(np.broadcast_to(1 / totals.sum(axis=1, keepdims=True), totals.shape))
+
+    def reweighted(self, weights: Array) -> Array:
+        layout = self._table.of_rows.astype(np.uint32), self._table.totals.shape[1]
+        copies = (np.tile(each[None], self.scores.count) for each in weights)
+        return np.concatenate([self.area.reweighted(each, *layout) for each in copies])

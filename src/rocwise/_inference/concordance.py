@@ -1,0 +1,55 @@
+"""Concordance and the coefficient of predictive ability, as statistics."""
+
+import math
+
+import numpy as np
+
+from rocwise._core.lazy import lazy
+from rocwise._core.ordered_pairs import OrderedPairs
+from rocwise._inference.rowwise import PairStatistic, RowCells
+from rocwise._kernels.jit import Array
+
+# A variance that rests on at least this many rows or clusters needs no score interval beside it.
+ENOUGH_CARRIERS = 15
+
+
+class Concordance(PairStatistic):
+    label = "concordance"
+    variance_method = "jackknife"
+
+    def __init__(self, pairs: OrderedPairs, cells: RowCells) -> None:
+        self.pairs = pairs
+        super().__init__(self.label, cells, self._of(pairs.weight), (pairs.levels, pairs.ranks))
+
+    def _of(self, weight: Array) -> float:
+        return self.pairs.concordance(weight)
+
+    @lazy
+    def influences(self) -> Array:
+        return self.pairs.as_given(self.pairs.concordance_influences(self.value))
+
+    def reweighted(self, weights: Array) -> Array:
+        return np.array([self._of(weight[self.pairs.order]) for weight in weights])
+
+    def loads(self) -> Array:
+        return self.pairs.as_given(self.pairs.partners)
+
+    def effective_size(self) -> float:
+        """Near-misses of a continuous outcome involve most rows, however few pairs are wrong."""
+        sums, copies = self.unit_sums(self.influences)
+        if 0 < self.value < 1 and self.has_spread():
+            carriers = (copies * sums**2).sum() ** 2 / (copies * sums**4).sum()
+            if carriers >= ENOUGH_CARRIERS:
+                return math.inf
+        return super().effective_size()
+
+
+class Cpa(Concordance):
+    label = "CPA"
+
+    def _of(self, weight: Array) -> float:
+        return self.pairs.cpa(weight)
+
+    @lazy
+    def influences(self) -> Array:
+        return self.pairs.as_given(self.pairs.cpa_influences(self.value))

@@ -1,0 +1,219 @@
+"""Statistics that no single count table holds, and that are functions of the rows' weights."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from rocwise._core.cells import Cells
+from rocwise._core.grouped import varies_within
+from rocwise._core.lazy import lazy
+from rocwise._core.rows import Rows
+from rocwise._inference.areas import newcombe_limits
+from rocwise._inference.bootstrap import Resampling, replicate
+from rocwise._inference.influence import row_covariance
+from rocwise._inference.statistic import Statistic
+from rocwise._kernels.draws import add_members
+from rocwise._kernels.jit import Array
+
+
+def sum_into(weights: Array, cells: Array, size: int) -> Array:
+    """Sum a stack of row weights, shaped (resamples, rows), into each row's cell."""
+    totals, rows = np.zeros((len(weights), size)), np.arange(len(cells), dtype=np.uint32)
+    cells = cells.astype(np.uint32, copy=False)
+    add_members(np.ascontiguousarray(weights), rows, cells, np.ones(len(rows)), totals)
+    return totals
+
+
+def weights_of(rows: Rows) -> Array:
+    return np.ones(rows.size) if rows.weight is None else rows.weight
+
+
+def are_lone(rows: Rows, codes: Array, count: int) -> Array:
+    """Which codes occur in just one observation or cluster, and so show no variance."""
+    sizes = np.bincount(codes, rows.frequency, count)
+    if rows.cluster is None:
+        return sizes == 1
+    return (sizes > 0) & ~varies_within(codes, rows.cluster, count)
+
+
+def collapsed(rows: Rows, codes: Array) -> Array:
+    """Strata in which the lone ones have joined the smallest of the others, as surveys do."""
+    sizes = np.bincount(codes)
+    lone = are_lone(rows, codes, len(sizes))
+    if not lone.any():
+        return codes
+    return np.where(lone[codes], np.where(lone | (sizes == 0), np.inf, sizes).argmin(), codes)
+
+
+def mean_of_defined(values: Array, shares: Array) -> Array:
+    """The weighted mean along the last axis, without the values that are NaN."""
+    shares = np.where(np.isnan(values), 0, shares)
+    with np.errstate(invalid="ignore"):
+        return (np.nan_to_num(values, posinf=np.inf) * shares).sum(axis=-1) / shares.sum(axis=-1)
+
+
+class RowCells(Cells):
+    """A cell for each row. `stratify` gives their strata, which also tell two truths apart."""
+
+    rows: Rows
+
+    def __init__(self, rows: Rows, stratify: Callable[[], Array]) -> None:
+        self.rows, self._stratify, self.weighted = rows, stratify, rows.sample_weight is not None
+
+    @lazy
+    def totals(self) -> Array:  # type: ignore[override]
+        return weights_of(self.rows)[None]
+
+    @lazy
+    def of_rows(self) -> Array:
+        return np.arange(self.rows.size)
+
+    @lazy
+    def strata(self) -> Array:
+        return self._stratify()
+
+    @lazy
+    def sizes(self) -> Array:
+        return np.bincount(self.strata, self.rows.frequency).astype(np.float64)
+
+
+class RowStatistic(Statistic):
+    """Subclasses give `influences` and `reweighted`. `data` is what the value was made from."""
+
+    cells: RowCells
+
+    def __init__(
+        self,
+        name: str,
+        cells: RowCells,
+        value: Any,
+        data: tuple[Array, ...],
+        *,
+        stratified: bool = False,
+        bounds: tuple[float, float] = (0, 1),
+        better: Literal["higher", "lower"] | None = "higher",
+    ) -> None:
+        self.name, self.cells, self.value, self.data = name, cells, float(value), data
+        self.stratified, self.bounds, self.better, self.smooth = stratified, bounds, better, True
+
+    @lazy
+    def influences(self) -> Array:
+        raise NotImplementedError
+
+    def reweighted(self, weights: Array) -> Array:
+        """The value for each of a stack of row weights, shaped (resamples, rows)."""
+        raise NotImplementedError
+
+    def loads(self) -> Array | float:
+        """How far a unit of each row's weight could move the value, in any scale."""
+        return 1.0
+
+    def measure(self, totals: Array) -> Array:  # type: ignore[override]
+        values = self.reweighted(totals.reshape(-1, self.cells.rows.size))
+        return values.reshape(totals.shape[:-2])
+
+    def influence(self) -> Array:
+        return self.influences
+
+    def _slopes(self) -> Array:
+        return self.influences[None]
+
+    @lazy
+    def variance(self) -> float:
+        return float(row_covariance(self.cells, self._slopes(), stratified=self.stratified)[0, 0])
+
+    def replicates(self, plan: Resampling) -> Array:
+        return replicate(self.cells, self.measure, replace(plan, paired=True))
+
+    def same_as(self, other: Statistic) -> bool:
+        return (
+            isinstance(other, RowStatistic)
+            and (self.name, self.value) == (other.name, other.value)
+            and all(map(np.array_equal, self.data, other.data))
+        )
+
+    def unit_sums(self, values: Array | float) -> tuple[Array, Array | float]:
+        """The weighted sum of one value a row over each independent unit, and its copies."""
+        rows = self.cells.rows
+        if rows.cluster is not None:
+            return np.bincount(rows.cluster, weights_of(rows) * values), 1.0
+        once = np.ones(rows.size) if rows.sample_weight is None else rows.sample_weight
+        return once * values, 1.0 if rows.frequency is None else rows.frequency
+
+    def effective_size(self) -> float:
+        """Kish's size for rows that count as unequally as `loads` says."""
+        sums, copies = self.unit_sums(self.loads())
+        return float((copies * sums).sum() ** 2 / (copies * sums**2).sum())
+
+    @lazy
+    def class_sizes(self) -> Array:
+        return np.array([self.effective_size()])
+
+
+class PairStatistic(RowStatistic):
+    """A share of rightly ordered pairs, as precise at worst as an AUC of two equal classes."""
+
+    variance_method = "delong"
+    score_method = "newcombe"
+
+    def effective_size(self) -> float:
+        return max(super().effective_size() / 2, 1)
+
+    def score_limits(self, share: float, z: float) -> tuple[float, float]:
+        size = float(self.class_sizes[0])
+        return newcombe_limits(share, (size, size), z)
+
+
+class RowMean(RowStatistic):
+    """The mean of one value a row. Rows whose value is NaN are left out."""
+
+    def __init__(self, name: str, cells: RowCells, values: Array, **traits: Any) -> None:
+        self.values, self.mean = values, float(mean_of_defined(values, cells.totals[0]))
+        super().__init__(name, cells, self.mean, (values,), **traits)
+
+    def loads(self) -> Array:
+        return ~np.isnan(self.values)
+
+    @lazy
+    def influences(self) -> Array:
+        counted = self.loads()
+        return np.where(counted, self.values - self.mean, 0) / self.cells.totals[0, counted].sum()
+
+    def reweighted(self, weights: Array) -> Array:
+        return mean_of_defined(self.values, weights)
+
+
+class RootMean(RowMean):
+    """The square root of a mean, such as of squared errors."""
+
+    def __init__(self, name: str, cells: RowCells, values: Array, **traits: Any) -> None:
+        super().__init__(name, cells, values, **traits)
+        self.value = math.sqrt(self.mean)
+
+    @lazy
+    def influences(self) -> Array:
+        return (self.values - self.mean) / (self.cells.totals.sum() * 2 * (self.value or 1))
+
+    def reweighted(self, weights: Array) -> Array:
+        return np.sqrt(super().reweighted(weights))
+
+
+def reweighted(statistic: Statistic, weights: Array) -> Array:
+    """Any statistic of rows, for a stack of their weights."""
+    if isinstance(statistic, RowStatistic):
+        return statistic.reweighted(weights)
+    cells = statistic.resampled_cells()
+    totals = sum_into(weights, cells.of_rows, cells.totals.size)
+    return statistic.measure(totals.reshape(-1, *cells.totals.shape))
+
+
+def undefined(name: str, cells: Cells) -> Statistic:
+    """A statistic that these rows cannot give."""
+
+    def measure(totals: Array) -> Array:
+        return np.full(totals.shape[:-2], np.nan)
+
+    return Statistic(name, cells, measure, stratified=False, value=math.nan)

@@ -1,0 +1,25 @@
+"""Placing every row among the scores of one class, which is all that an area needs of a sort."""
+
+import numpy as np
+
+from rocwise._kernels.jit import Array, kernel
+from rocwise._kernels.keys import to_key
+from rocwise._kernels.search import BLOCK, build_index, count_below
+
+
+@kernel
+def find_slots(own_bits: Array, bits: Array, flip: int, magnitude: int) -> Array:
+    """Slot 2k + 1 for a row that ties with the k-th distinct score, and 2k for one just before."""
+    keys = np.empty(max(len(own_bits), BLOCK), np.int64)
+    for i in range(len(own_bits)):
+        keys[i] = to_key(own_bits[i], flip, magnitude)
+    index = build_index(keys[: len(own_bits)], 4 * len(own_bits) + len(bits) // 8)
+    slots = np.empty(len(bits), np.int64)
+    for offset in range(0, len(bits), BLOCK):
+        block, out = bits[offset : offset + BLOCK], slots[offset:]
+        for i in range(len(block)):
+            keys[i] = to_key(block[i], flip, magnitude)
+        places = count_below(index, keys[: len(block)])
+        for i in range(len(block)):
+            out[i] = 2 * np.int64(places[i]) + (index[0][places[i]] == keys[i])
+    return slots
