@@ -382,6 +382,7 @@ def test_refusals_can_be_caught_alike(name, first, second, options):
         ("f1_score", M * 255, M[::-1] * 255, {"average": "macro"}),
         ("f1_score", Y, [0, 1, 1, 1], {"average": "macro", "labels": ["1"]}),
         ("f1_score", Y, Y, {"average": "macro", "labels": []}),
+        ("confusion_matrix", np.array([0, 1, 2, 3], np.float16), Y, {}),
         ("confusion_matrix", Y, [True, False, True, True], {}),
         ("accuracy_score", np.array(Y, "M8[D]"), np.ones(4, "M8[D]"), {}),
     ],

@@ -12,6 +12,19 @@ from rocwise._kernels.jit import Array, frozen
 from rocwise._kernels.screening import all_finite
 from rocwise._kernels.threads import run_spans
 
+# NumPy's kinds of real number, and the other libraries' names for the commonest types.
+PLAIN_TYPES = {
+    *"biuf",
+    "bool",
+    "boolean",
+    "int32",
+    "int64",
+    "float",
+    "float32",
+    "float64",
+    "double",
+}
+
 
 class Weights(NamedTuple):
     """Finite weights, not all zero. As in scikit-learn, they may be negative."""
@@ -23,16 +36,23 @@ class Weights(NamedTuple):
 
 
 def unwrapped(values: Any, argument: str) -> Any:
-    """A list, or a pandas column that holds a NumPy array of numbers, as an array."""
+    """A list, a tensor or a column of plain numbers as an array; anything else as it is."""
     if type(values) is np.ndarray:
         return values
-    if isinstance(values, list | tuple):
-        return as_array(values, argument)[0]
-    if library_of(values) == "pandas":
-        dtype = getattr(values, "dtype", None)
-        if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
-            return values.to_numpy()
-    return values
+    if not isinstance(values, list | tuple) and library_of(values) != "torch":
+        dtype = getattr(values, "dtype", getattr(values, "type", None))
+        name = dtype.kind if isinstance(dtype, np.dtype) else str(dtype).lower()
+        if name not in PLAIN_TYPES or library_of(values) not in ("pandas", "polars", "pyarrow"):
+            return values
+    array, missing = as_array(values, argument)
+    refuse_missing(argument, missing)
+    return array
+
+
+def is_whole(values: Array) -> bool:
+    if values.dtype.kind == "f":
+        return bool(np.isfinite(values).all() and (np.trunc(values) == values).all())
+    return values.dtype.kind in "biu"
 
 
 def read_array(values: Any, argument: str) -> tuple[Array, list[Any] | None]:

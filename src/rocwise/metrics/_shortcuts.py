@@ -12,6 +12,7 @@ from rocwise._kernels.keys import ranking
 from rocwise._kernels.pairs import ranked_pair_share
 from rocwise._kernels.screening import all_finite, count_ones
 from rocwise._kernels.threads import ROWS_PER_THREAD
+from rocwise.metrics._numbers import is_whole
 
 
 def plain_auc(y_true: Any, y_score: Any) -> float | None:
@@ -30,7 +31,7 @@ def plain_auc(y_true: Any, y_score: Any) -> float | None:
 def plain_matches(y_true: Any, y_pred: Any) -> Array | None:
     """Where two vectors of text, or of whole numbers, are equal."""
     if _are_vectors(y_true, y_pred) and (
-        y_true.dtype.kind == y_pred.dtype.kind == "U" or (_is_whole(y_true) and _is_whole(y_pred))
+        y_true.dtype.kind == y_pred.dtype.kind == "U" or (is_whole(y_true) and is_whole(y_pred))
     ):
         return y_true == y_pred
     return None
@@ -39,9 +40,3 @@ def plain_matches(y_true: Any, y_pred: Any) -> Array | None:
 def _are_vectors(first: Any, second: Any) -> bool:
     both_arrays = type(first) is type(second) is np.ndarray
     return both_arrays and first.shape == second.shape == (first.size,) and first.size > 0
-
-
-def _is_whole(values: Array) -> bool:
-    if values.dtype.kind == "f":
-        return bool(np.isfinite(values).all() and (np.trunc(values) == values).all())
-    return values.dtype.kind in "biu"

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocwise._core.errors import InputError, listed
-from rocwise._core.labels import Labels, as_labels
+from rocwise._core.labels import GLANCE, Labels, as_labels
 from rocwise._kernels.jit import Array
-from rocwise.metrics._numbers import read_array, refuse_missing, unwrapped
+from rocwise.metrics._numbers import is_whole, read_array, refuse_missing, unwrapped
 from rocwise.metrics._problems import InputTypeError
 
 
@@ -94,7 +94,7 @@ def _as_name(label: Any) -> str:
 
 
 def _read_labels(values: Any, argument: str) -> Labels:
-    labels, missing = as_labels(values, argument)
+    labels, missing = as_labels(_as_integers(values), argument)
     refuse_missing(argument, missing)
     kinds = set(map(type, labels.levels))
     if not kinds:
@@ -116,6 +116,14 @@ def _read_labels(values: Any, argument: str) -> Labels:
             "Convert them all to integers or all to strings, as with .astype(int)."
         )
     return labels
+
+
+def _as_integers(values: Any) -> Any:
+    """Many classes stored as floats, as integers, which are coded without sorting."""
+    is_float = type(values) is np.ndarray and values.dtype.kind == "f" and values.ndim == 1
+    if is_float and len(set(values[:GLANCE].tolist())) > 2 and is_whole(values):
+        return values.astype(np.int64) if float(abs(values).max()) < 2**63 else values
+    return values
 
 
 def _read_marks(entries: Array, implied: list[int], argument: str) -> tuple[Array, Any]:
