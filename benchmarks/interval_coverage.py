@@ -174,7 +174,7 @@ PARTS = {
     **dict.fromkeys(RATES, rate_coverage),
     "proportions": proportion_coverage,
 }
-RUNS = {"auc": 2000, "kernel_auc": 300, "pr_band": 100, "gain_band": 100}
+RUNS = {"auc": 2000, "kernel_auc": 300, "equal_error_rate": 400, "pr_band": 100, "gain_band": 100}
 RUNS |= {"pointwise_band": 100, "simultaneous_band": 400}
 
 

@@ -12,7 +12,8 @@ from rocwise._core.sample import Sample
 from rocwise._inference.distributions import last_true
 from rocwise._inference.influence import remembered
 from rocwise._inference.statistic import Rescaled, Statistic
-from rocwise._kernels.jit import Array
+from rocwise._kernels.jit import Array, frozen
+from rocwise._kernels.leverage import add_leverage
 
 
 def newcombe_limits(value: float, sizes: tuple[float, float], z: float) -> tuple[float, float]:
@@ -61,9 +62,17 @@ class Auc(RocStatistic):
 
 class AveragePrecision(Statistic):
     def __init__(self, sample: Sample) -> None:
+        self.sample = sample
         functions = areas.average_precision, areas.average_precision_gradient
         value = remembered(sample, "AP", lambda: float(areas.average_precision(sample.totals)))
         super().__init__("average precision", sample, *functions, stratified=False, value=value)
+
+    def _slopes(self) -> Array:
+        """The first few rows move precision by more than their slopes, so tests would be rash."""
+        slopes, totals = super()._slopes(), frozen(self.cells.totals)
+        add_leverage(totals, frozen(self.cells.squares), self.sample.counts.flagged, slopes)
+        slopes -= np.einsum("ck,ck->", slopes, totals) / totals.sum()
+        return slopes
 
     @lazy
     def variance(self) -> float:

@@ -83,8 +83,15 @@ class _Recovered(NamedTuple):
     method: str
 
     def limits(self, z: float) -> tuple[float, float]:
-        (down1, up1), (down2, up2) = (_reach(term, z) for term in self.terms)
-        return self.difference - self._joint(down1, up2), self.difference + self._joint(up1, down2)
+        first, second = (float(getattr(term, "value", term)) for term in self.terms)
+        (low1, high1), (low2, high2) = (_ends(term, z) for term in self.terms)
+        if math.isinf(self.difference):
+            return low1 - high2, high1 - low2
+        down, up = (
+            self._joint(first - low1, high2 - second),
+            self._joint(high1 - first, second - low2),
+        )
+        return self.difference - down, self.difference + up
 
     def _joint(self, a: float, b: float) -> float:
         square = a * a + b * b - 2 * self.correlation * a * b
@@ -100,14 +107,11 @@ class _Recovered(NamedTuple):
         reach = 1.0
         while reach < LARGEST_STATISTIC and excludes(reach):
             reach *= 2
-        return math.copysign(last_true(excludes, 0, reach), self.difference - null)
+        return math.copysign(last_true(excludes, 0, reach, steps=40), self.difference - null)
 
 
-def _reach(term: Statistic | float, z: float) -> tuple[float, float]:
-    if not isinstance(term, Statistic):
-        return 0.0, 0.0
-    low, high, _ = term.limits(z)
-    return term.value - low, high - term.value
+def _ends(term: Statistic | float, z: float) -> tuple[float, float]:
+    return term.limits(z)[:2] if isinstance(term, Statistic) else (term, term)
 
 
 @overload
@@ -230,6 +234,8 @@ def _choose_test(
     if method is None and len(statistics) == 1:
         varies = lead.has_spread() if lead.smooth else lead.value not in lead.bounds
         return recovered._replace(method=lead.limits(2).method), varies or _is_large(lead)
+    if math.isinf(difference):
+        return recovered, all(map(_is_large, statistics))
     by_limits = method is None and all(term.compared_by_limits for term in statistics)
 
     if paired:

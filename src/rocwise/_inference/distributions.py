@@ -23,9 +23,11 @@ def upper_tail(statistic: float, freedom: float = math.inf) -> float:
     return float(stdtr(freedom, -statistic))
 
 
-def last_true(holds: Callable[[float], bool], inside: float, outside: float) -> float:
+def last_true(
+    holds: Callable[[float], bool], inside: float, outside: float, steps: int = 55
+) -> float:
     """Bisect for the point between `inside` and `outside` where a condition stops holding."""
-    for _ in range(55):
+    for _ in range(steps):
         middle = (inside + outside) / 2
         inside, outside = (middle, outside) if holds(middle) else (inside, middle)
     return inside

@@ -16,9 +16,9 @@ from rocwise._kernels.jit import Array
 Result = TypeVar("Result")
 
 
-def remembered(cells: Cells, key: Hashable, compute: Callable[[], Result]) -> Result:
-    """Compute once for these cells. The result must not refer to them, or it keeps them alive."""
-    memory = vars(cells).setdefault("_remembered", {})
+def remembered(owner: object, key: Hashable, compute: Callable[[], Result]) -> Result:
+    """Compute once for an owner. A result that referred to its owner would keep it alive."""
+    memory = vars(owner).setdefault("_remembered", {})
     return memory[key] if key in memory else memory.setdefault(key, compute())
 
 
@@ -98,8 +98,19 @@ def _cluster_covariance(terms: Array, cluster: Array, strata: Array | None) -> A
 
 
 def degrees_of_freedom(cells: Cells) -> float:
-    """A variance from few clusters is itself uncertain, which a t quantile allows for."""
-    return max(cells.rows.clusters - 1, 1) if cells.rows and cells.clustered else math.inf
+    """A variance from few clusters is itself uncertain, which a t quantile allows for.
+
+    Clusters of unequal weight count as fewer.
+    """
+    rows = cells.rows
+    if rows is None or rows.cluster is None:
+        return math.inf
+
+    def count(cluster: Array = rows.cluster) -> float:
+        weights = np.bincount(cluster, rows.weight).astype(np.float64)
+        return max(float(weights.sum() ** 2 / (weights**2).sum()) - 1, 1)
+
+    return remembered(rows, "degrees of freedom", count)
 
 
 def kish_size(cells: Cells, among: Array) -> float:

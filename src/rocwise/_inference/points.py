@@ -15,7 +15,6 @@ from rocwise._core.lazy import lazy
 from rocwise._core.rates import youden
 from rocwise._core.sample import Sample
 from rocwise._inference.areas import RocStatistic
-from rocwise._inference.distributions import last_true
 from rocwise._inference.score import ScoreRegion, wilson
 from rocwise._inference.statistic import Limits
 from rocwise._kernels.jit import Array
@@ -99,8 +98,15 @@ class EqualErrorRate(RocStatistic):
         return Envelope(self.sample, crossing_cut(self.sample), straight=True)
 
     def limits(self, z: float) -> Limits:
-        low = last_true(lambda x: bool(self.envelope.limits(x, z)[1] >= 1 - x), self.value, 0)
-        high = last_true(lambda x: bool(self.envelope.limits(x, z)[0] <= 1 - x), self.value, 1)
+        # Zoom in on both places where the line of equal errors leaves the envelope.
+        inner, outer, ends = np.full(2, self.value), np.array([0.0, 1.0]), np.arange(2)
+        for _ in range(7):
+            rates = np.linspace(inner, outer, 17)
+            lowest, highest = self.envelope.limits(rates, z)
+            plausible = np.where(ends, lowest <= 1 - rates, highest >= 1 - rates)
+            last = plausible[1:-1].cumprod(axis=0).sum(axis=0)
+            inner, outer = rates[last, ends], rates[last + 1, ends]
+        low, high = inner.tolist()
         return Limits(low, high, "score")
 
 
@@ -126,7 +132,9 @@ class Ks(RocStatistic):
         # The widest of many gaps flatters itself, by a number of standard errors that falls with
         # the cube root of the signal. The factor gives Kolmogorov's limit where there is none.
         signal = 2 * self.value / math.sqrt((1 / self.region.sizes[:2]).sum())
-        further = z + 1.1 * max(signal, 1) ** (-1 / 3)
-        low = (sign * youden(*self.region.boundary(further))).min()
-        high = np.abs(youden(*self.region.boundary(z))).max()
+        flattery = 1.1 * max(signal, 1) ** (-1 / 3)
+        # Ties leave fewer gaps to choose from, so the upper limit cannot count on all of it.
+        untied = self.sample.totals.shape[1] / self.sample.sizes.sum()
+        low = (sign * youden(*self.region.boundary(z + flattery))).min()
+        high = np.abs(youden(*self.region.boundary(z - min(flattery * untied, z) / 2))).max()
         return Limits(max(float(low), 0), min(float(high), 1), "score")

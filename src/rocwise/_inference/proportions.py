@@ -65,7 +65,9 @@ def _rate_gradient(rate: Rate, totals: Array) -> Array:
     """Slopes by a complex step, which subtracts nothing and so is exact to rounding."""
     step = 1e-30 * totals.sum()
     nudged = totals + 1j * step * np.eye(4).reshape(2, 2, 2, 2)
-    return np.nan_to_num(_on_matrix(rate, nudged).imag / step)
+    if not np.isfinite(_on_matrix(rate, totals)):
+        return np.zeros((2, 2))
+    return np.nan_to_num(_on_matrix(rate, nudged).imag / step, posinf=0, neginf=0)
 
 
 class RateStatistic(Statistic):

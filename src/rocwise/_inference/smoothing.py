@@ -15,15 +15,17 @@ from rocwise._inference.areas import Auc
 from rocwise._inference.statistic import Limits, Statistic
 from rocwise._kernels.jit import Array
 
-# As many as pROC draws, whose binormal area is that of these points.
 POINTS = 512
-SENSITIVITIES = np.linspace(0, 1, POINTS)
-DEVIATES = ndtri(SENSITIVITIES[1:-1])
 BIN_EDGES = np.linspace(-4.5, 4.5, 181)
 
 
 def _density(deviates: Array) -> Array:
     return np.exp(-(deviates**2) / 2) / math.sqrt(2 * math.pi)
+
+
+def _closed(points: Array) -> Array:
+    """A curve's FPR and TPR, with its two ends."""
+    return np.pad(points.clip(0, 1), ((0, 0), (1, 1)), constant_values=(0, 1))
 
 
 def _on_each(area: Callable[[Array], float]) -> Callable[[Array], Array]:
@@ -65,11 +67,13 @@ class _Line(NamedTuple):
         slope = -(across * up).sum() / (up * up).sum()
         return cls(inner, rates, probits, -means[0] - slope * means[1], slope)
 
-    def specificities(self) -> Array:
-        return np.concatenate(([1], ndtr(self.intercept + self.slope * DEVIATES), [0]))
+    def points(self) -> Array:
+        """FPR and TPR at even steps of the sum of their probits, so that both ends are smooth."""
+        up = (np.linspace(-7, 7, POINTS - 2) + self.intercept) / (1 - self.slope)
+        return _closed(ndtr([-self.intercept - self.slope * up, up]))
 
     def area(self) -> float:
-        return float(np.trapezoid(self.specificities(), SENSITIVITIES))
+        return float(ndtr(self.intercept / math.hypot(1, self.slope)))
 
 
 class BinormalAuc(SmoothAuc):
@@ -82,7 +86,7 @@ class BinormalAuc(SmoothAuc):
                 "A binormal curve needs two points of the ROC curve that differ in both rates and "
                 'lie off its edges, but the classes overlap too little. Use method="kernel".'
             )
-        self.fpr, self.tpr = 1 - self.line.specificities(), SENSITIVITIES.copy()
+        self.fpr, self.tpr = self.line.points()
         measure, value = _on_each(lambda table: _Line.through(table).area()), self.line.area()
         super().__init__(
             "binormal AUC", sample, measure, self._gradient, stratified=True, value=value
@@ -91,9 +95,9 @@ class BinormalAuc(SmoothAuc):
     def _gradient(self, totals: Array, value: float) -> Array:
         """The chain rule: from the area to the line, to its points, to the weights before each."""
         inner, rates, probits, intercept, slope = self.line
-        heights = _density(intercept + slope * DEVIATES) / (POINTS - 1)
-        by_intercept = heights.sum()
-        by_slope = (heights * DEVIATES).sum() - probits[1].mean() * by_intercept
+        length = math.hypot(1, slope)
+        by_intercept = _density(np.array(intercept / length)) / length
+        by_slope = -by_intercept * (intercept * slope / length**2 + probits[1].mean())
         across, up = probits - probits.mean(axis=1, keepdims=True)
         by_probit = -by_slope / (up * up).sum() * np.array([up, across + 2 * slope * up])
         by_probit -= by_intercept / len(inner) * np.array([[1], [slope]])
@@ -131,7 +135,7 @@ class _Mixtures(NamedTuple):
     def points(self) -> Array:
         cuts = np.linspace(-5, 5, POINTS - 2)[:, None, None]
         rates = (ndtr((cuts - self.centres) / self.bandwidths) * self.masses).sum(axis=-1).T
-        return np.pad(rates.clip(0, 1), ((0, 0), (1, 1)), constant_values=(0, 1))
+        return _closed(rates)
 
 
 class KernelAuc(SmoothAuc):

@@ -1,0 +1,92 @@
+"""Weights, frequencies and clusters."""
+
+import numpy as np
+import pytest
+
+import rocwise as rw
+
+
+def results(measure, truth, first, second, **options):
+    """A default interval, a bootstrap interval and a paired test."""
+    m = rw.models(truth, {"a": first, "b": second}, **options)
+    a, b = measure(m["a"]), measure(m["b"])
+    test = rw.compare(a, b, n_resamples=40)
+    return [a, *a.ci(), test.low, test.high, test.p_value, *a.ci(method="bca", n_resamples=40)]
+
+
+@pytest.mark.parametrize("clustered", [False, True])
+def test_frequency_equals_repeated_rows(measure, simulate, rng, clustered):
+    columns, copies = simulate(60, decimals=1), rng.integers(1, 4, 60)
+    cluster = rng.integers(0, 20, 60) if clustered else None
+    repeated = [None if c is None else np.repeat(c, copies) for c in (*columns, cluster)]
+    expected = results(measure, *repeated[:3], cluster=repeated[3])
+    assert results(measure, *columns, frequency=copies, cluster=cluster) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("clustered", [False, True])
+@pytest.mark.parametrize("scale", [1e-7, 1000])
+def test_the_scale_of_weights_changes_nothing(measure, simulate, rng, clustered, scale):
+    columns, weights = simulate(), rng.lognormal(size=120)
+    cluster = rng.integers(0, 30, 120) if clustered else None
+    expected = results(measure, *columns, sample_weight=weights, cluster=cluster)
+    scaled = results(measure, *columns, sample_weight=scale * weights, cluster=cluster)
+    assert scaled == pytest.approx(expected)
+
+
+def test_equal_weights_are_no_weights(measure, simulate):
+    columns = simulate()
+    weighted = results(measure, *columns, sample_weight=np.full(120, 4.0))
+    assert weighted[:6] == pytest.approx(results(measure, *columns)[:6])
+
+
+def test_copies_within_a_cluster_add_no_precision(measure, simulate):
+    truth, scores, _ = simulate(600)
+    alone = measure(rw.binary(truth, scores)).ci()
+    copies = [np.repeat(column, 8) for column in (truth, scores, np.arange(600))]
+    together = measure(rw.binary(*copies[:2], cluster=copies[2])).ci()
+    assert together.high - together.low == pytest.approx(alone.high - alone.low, rel=0.05)
+
+
+def test_clusters_of_unrelated_rows_cost_little(measure, simulate):
+    truth, scores, _ = simulate(10_000)
+    alone = measure(rw.binary(truth, scores)).ci()
+    together = measure(rw.binary(truth, scores, cluster=np.arange(10_000) % 50)).ci()
+    assert together.high - together.low < 1.45 * (alone.high - alone.low)
+
+
+def obuchowski_covariance(truth, first, second, cluster):
+    """Obuchowski (1997), sum by sum."""
+    labels, m, n = np.unique(cluster), truth.sum(), (~truth).sum()
+
+    def components(scores):
+        psi = (np.sign(scores[truth][:, None] - scores[~truth]) + 1) / 2
+        v10 = [(psi.mean(axis=1) - psi.mean())[cluster[truth] == i].sum() for i in labels]
+        v01 = [(psi.mean(axis=0) - psi.mean())[cluster[~truth] == i].sum() for i in labels]
+        return np.array(v10), np.array(v01)
+
+    (a10, a01), (b10, b01) = components(first), components(second)
+    i, i10, i01 = len(labels), len(set(cluster[truth])), len(set(cluster[~truth]))
+    s10, s01 = i10 / ((i10 - 1) * m) * a10 @ b10, i01 / ((i01 - 1) * n) * a01 @ b01
+    return s10 / m + s01 / n + i / (i - 1) * (a10 @ b01 + b10 @ a01) / (m * n)
+
+
+@pytest.mark.parametrize("clusters", [6, 50])
+def test_clustered_auc_follows_obuchowski(simulate, rng, clusters):
+    (truth, a, b), cluster = simulate(decimals=1), rng.integers(0, clusters, 120)
+    aa, bb, ab = (obuchowski_covariance(truth, *pair, cluster) for pair in ((a, a), (b, b), (a, b)))
+    m = rw.models(truth, {"a": a, "b": b}, cluster=cluster)
+    assert m["a"].auc().standard_error ** 2 == pytest.approx(aa, rel=1e-12)
+    test = rw.compare(m["a"].auc(), m["b"].auc())
+    assert test.statistic == pytest.approx(test.difference / (aa + bb - 2 * ab) ** 0.5, rel=1e-12)
+
+
+def test_clustered_tests_of_equal_models_keep_their_level(rng):
+    cluster, rejected = np.repeat(np.arange(40), 8), []
+    for _ in range(400):
+        truth = (rng.random(40) < 0.5)[cluster]
+        scores = rng.normal(size=(2, 40))[:, cluster] + rng.normal(size=(2, 320)) + truth
+        both = (rw.models(truth, dict(enumerate(scores)), cluster=c) for c in (cluster, None))
+        rejected.append([rw.compare(m[0].auc(), m[1].auc()).p_value < 0.05 for m in both])
+    honoured, ignored = np.mean(rejected, axis=0)
+    assert 0.025 < honoured < 0.075
+    assert ignored > 0.25
