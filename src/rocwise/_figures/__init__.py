@@ -1,0 +1,1 @@
+"""Every figure, drawn with Matplotlib on axes that the caller provides."""

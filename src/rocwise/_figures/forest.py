@@ -1,0 +1,48 @@
+"""A forest plot: one estimate a row, each with its interval."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from rocwise._core.text import number_text
+from rocwise._figures.style import GUIDE, POSITIVE, dress
+from rocwise._figures.words import as_typed, wrapped
+from rocwise._inference.estimate import Estimate
+
+MOST_ROWS = 40
+
+
+def forest_height(rows: int) -> float:
+    """The inches that so many rows need."""
+    return 1 + 0.34 * min(rows, MOST_ROWS)
+
+
+def draw_forest(
+    ax: Axes,
+    names: Sequence[Any],
+    estimates: Sequence[Estimate],
+    title: str,
+    measure: str,
+    chance: float | None,
+) -> None:
+    """The value that `chance` gets is marked if any interval comes near it."""
+    values, lows, highs = np.array([[estimate, *estimate.ci()] for estimate in estimates]).T
+    places = np.arange(len(names))
+    ax.hlines(places, lows, highs, color=POSITIVE, linewidth=2, capstyle="round")
+    ax.plot(values, places, "o", color=POSITIVE, markersize=7.5, markeredgecolor="white")
+    if chance is not None and (lows < chance + 0.1).any():
+        ax.axvline(chance, color=GUIDE, linewidth=1, linestyle=(0, (3, 3)))
+    dress(ax, title, f"{measure}, with 95% interval", "", grid="x")
+    ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    ax.set_yticks(places, [wrapped(name, 20, 2) for name in names])
+    as_typed(*ax.get_yticklabels())
+    ax.set_ylim(len(names) - 0.4, -0.6)
+    ax.spines["left"].set_visible(False)
+    ax.tick_params(axis="y", length=0)
+    beside = {"xycoords": ax.get_yaxis_transform(), "va": "center", "size": "small"}
+    for place, value, low, high in zip(places, values, lows, highs, strict=True):
+        ends = f" ({number_text(low)} to {number_text(high)})" if low == low else ""
+        ax.annotate(number_text(value) + ends, (1.04, place), **beside)  # type: ignore[arg-type]

@@ -1,0 +1,121 @@
+"""Models, groups and classes together: their curves overlaid, or their estimates in a forest."""
+
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from rocwise._core.errors import InputError, listed
+from rocwise._evaluations.cutoff import Cutoff
+from rocwise._evaluations.groups import Groups
+from rocwise._evaluations.measures import NO_THRESHOLD, Measure, measure_name, take_measure
+from rocwise._evaluations.models import Models
+from rocwise._evaluations.one_class import OneClass
+from rocwise._evaluations.per_class import PerClass
+from rocwise._figures import style
+from rocwise._figures.curves import curve_points, draw_curve, split_options
+from rocwise._figures.forest import MOST_ROWS, draw_forest
+from rocwise._figures.marks import mark_of
+from rocwise._inference.estimate import Estimate
+
+Parts = Models | Groups | PerClass
+MOST_FAINT_CURVES = 60
+
+
+def noun_of(parts: Parts) -> str:
+    return "model" if isinstance(parts, Models) else parts._noun
+
+
+def cuts_by_name(parts: Parts, cut: Any) -> dict[Any, Any]:
+    """The cut of each part that has one. Among models, a Cutoff is that of its own model alone."""
+    if cut is None:
+        return {}
+    if isinstance(cut, Mapping):
+        if unknown := [name for name in cut if name not in parts]:
+            raise InputError(f"cut names {listed(unknown)}, but there are only {listed(parts)}.")
+        return dict(cut)
+    if not isinstance(cut, Cutoff) or isinstance(parts, Groups):
+        return dict.fromkeys(parts, cut)
+    if isinstance(parts, Models):
+        own = [name for name, model in parts.items() if len(parts) == 1 or model.name == cut.name]
+    else:
+        own = [label for label in parts if label == cut.positive]
+    if not own:
+        raise InputError(
+            f"The cutoff {cut.rule} belongs to none of {listed(parts)}. Say whose it is, as in "
+            f"cut={{{next(iter(parts))!r}: cutoff}}."
+        )
+    return {own[0]: cut}
+
+
+def extremes(parts: Parts, most: int, measure: Measure = "auc", **options: Any) -> list[Any]:
+    """Every label if they are few; else those whose statistic is highest and lowest."""
+    labels = list(parts)
+    if len(labels) <= most:
+        return labels
+    values = parts.table(measure, **options)[measure_name(measure)]
+    order = np.argsort(-values, kind="stable")[: max(np.count_nonzero(values == values), 1)]
+    if len(order) > most:
+        order = np.delete(order, slice(most // 2, -most // 2))
+    return [labels[index] for index in order.tolist()]
+
+
+def draw_estimates(
+    ax: Axes, parts: Parts, measure: Measure | None = None, cut: Any = None, most: int = MOST_ROWS
+) -> None:
+    """A forest plot of a statistic, or of a rate at the cut."""
+    measure = measure or (parts._headline if isinstance(parts, Groups) else "auc")
+    cuts = cuts_by_name(parts, cut)
+    labels = extremes(parts, most, measure, threshold=cuts or NO_THRESHOLD)
+    estimates = [take_measure(parts[n], measure, cuts.get(n, NO_THRESHOLD)) for n in labels]
+    if not all(isinstance(estimate, Estimate) for estimate in estimates):
+        raise InputError("A forest plot needs intervals. Return an Estimate, such as ev.auc().")
+    name = estimates[0].name
+    name = name[0].upper() + name[1:]
+    title = f"{name} of each {noun_of(parts)}"
+    if len(labels) < len(parts):
+        title = f"{name}: the {len(labels)} highest and lowest of {len(parts):,}"
+    chance = 0.5 if measure in ("auc", "concordance", "cpa") else None
+    draw_forest(ax, labels, estimates, title, name, chance)
+
+
+def draw_overlay(
+    ax: Axes, parts: Parts, kind: str, cut: Any = None, mean: bool | None = None, **options: Any
+) -> None:
+    """Each part's curve. By default, classes and very many groups also get their `mean` curve."""
+    computing, drawing = split_options(options)
+    drawing.setdefault("band", False)
+    cuts, many = cuts_by_name(parts, cut), len(parts) > style.MOST_NAMED_CURVES
+    has_mean = kind in ("roc", "pr") and (
+        isinstance(parts, PerClass) or (isinstance(parts, Groups) and parts._binary)
+    )
+    if mean and not has_mean:
+        raise InputError("Only the 'roc' and 'pr' curves of classes or groups have a mean.")
+    ranked = ((name, part) for name, part in parts.items() if not isinstance(part, OneClass))
+    if many and has_mean:
+        faint = list(islice(ranked, MOST_FAINT_CURVES))
+        for _, part in faint:
+            (line,) = ax.plot(*curve_points(part.curve(kind, **computing)), **_faint(kind))
+        if faint:
+            some = (
+                f"{len(faint)} of the {len(parts):,}" if len(faint) < len(parts) else "Each of the"
+            )
+            style.listed(line, f"{some} {parts._nouns}")  # type: ignore[union-attr]
+    else:
+        for name, part in ranked:
+            mark = None if name not in cuts else mark_of(cuts[name], part._sample, part.name)
+            draw_curve(ax, part.curve(kind, **computing), str(name), mark=mark, **drawing)
+    if has_mean and (many or isinstance(parts, PerClass) if mean is None else mean):
+        title = ax.get_title()
+        curve = parts.curve(kind)  # type: ignore[union-attr]
+        draw_curve(ax, curve, "Mean", color=style.INK, linestyle="-", linewidth=2.4)
+        ax.set_title(title or curve.title)
+    if not ax.lines:
+        raise InputError(f"No {noun_of(parts)} has rows of both classes, so there is no curve.")
+
+
+def _faint(kind: str) -> dict[str, Any]:
+    steps = "steps-pre" if kind == "pr" else "default"
+    return {"color": style.POSITIVE, "alpha": 0.3, "linewidth": 0.8, "drawstyle": steps}

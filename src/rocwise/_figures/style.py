@@ -1,0 +1,92 @@
+"""The look that all figures share. It is set on each artist, never on Matplotlib as a whole."""
+
+from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import same_color
+from matplotlib.lines import Line2D
+
+from rocwise._core.text import number_text
+from rocwise._figures.words import as_typed, wrapped
+from rocwise._inference.estimate import Estimate
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers. The dashes do so in grey.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#3B3B3B")
+DASHES = ("-", (0, (4, 1.4)), (0, (1, 1.1)), (0, (5, 1.2, 1, 1.2)), (0, (2.2, 2)))
+POSITIVE, NEGATIVE = COLOURS[0], COLOURS[4]
+GUIDE, INK = "#7A828C", "#1B2430"
+MOST_NAMED_CURVES = 12
+UNIT = -0.015, 1.015  # A little room, so that a curve along an edge is not cut in half.
+
+_listed: WeakSet[Artist] = WeakSet()
+_series_drawn: WeakKeyDictionary[Axes, int] = WeakKeyDictionary()
+
+
+def next_series(ax: Axes) -> dict[str, Any]:
+    """The look of one more curve on these axes."""
+    index = _series_drawn[ax] = _series_drawn.get(ax, -1) + 1
+    colour, dashes = COLOURS[index % len(COLOURS)], DASHES[index % len(DASHES)]
+    return {"color": colour, "linestyle": dashes, "linewidth": 1.9}
+
+
+def dashes_of(line: Line2D) -> tuple[float, ...]:
+    """A line's dashes and gaps, in line widths. Matplotlib has no public way to read them."""
+    return tuple(getattr(line, "_unscaled_dash_pattern", (0, None))[1] or ())
+
+
+def listed(artist: Artist, label: str | None) -> None:
+    """Give an artist an entry in the legend, even if its label starts with an underscore."""
+    if label:
+        artist.set_label(label)
+        _listed.add(artist)
+
+
+def is_guide(artist: Artist) -> bool:
+    return isinstance(artist, Line2D) and same_color(artist.get_color(), GUIDE)
+
+
+def legend_entries(ax: Axes) -> list[Artist]:
+    """Our labelled artists and the user's own, with the reference lines last."""
+    entries = [artist for artist in ax.get_children() if artist in _listed]
+    entries += [artist for artist in ax.get_legend_handles_labels()[0] if artist not in entries]
+    return sorted(entries, key=is_guide)
+
+
+def guide(ax: Axes, x: Any, y: Any, label: str, **look: Any) -> None:
+    """A reference line, such as chance. Axes that several curves share get it once."""
+    if all(line.get_label() != label for line in ax.lines):
+        plain = {"color": GUIDE, "linewidth": 1, "linestyle": (0, (3, 3)), "zorder": 1.5}
+        listed(ax.plot(x, y, **plain | look)[0], label)
+
+
+def dot(ax: Axes, x: float, y: float, colour: Any, label: str | None = None) -> None:
+    """Mark one point of a curve."""
+    look = {"markersize": 8, "markeredgecolor": "white", "markeredgewidth": 1.3, "zorder": 4}
+    listed(ax.plot([x], [y], "o", color=colour, clip_on=False, **look)[0], label)
+
+
+def dress(ax: Axes, title: str, x_label: str, y_label: str, grid: Any = "both") -> None:
+    """Name the axes, and leave only the frame and grid that help to read them."""
+    as_typed(
+        ax.set_title(wrapped(title, 48)),
+        ax.set_xlabel(wrapped(x_label, 54, 2)),
+        ax.set_ylabel(wrapped(y_label, 46, 2)),
+    )
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(GUIDE)
+    ax.tick_params(which="both", color=GUIDE)
+    ax.set_axisbelow(True)
+    ax.grid(False)
+    if grid:
+        ax.grid(True, axis=grid, color=GUIDE, alpha=0.18, linewidth=0.6)
+
+
+def estimate_text(estimate: float, name: str) -> str:
+    """An estimate with its default interval, as a legend or a sentence quotes it."""
+    text = f"{name} {number_text(float(estimate))}".strip()
+    if estimate != estimate or not isinstance(estimate, Estimate):
+        return text
+    low, high = estimate.ci()
+    return f"{text} (95% CI {number_text(low)} to {number_text(high)})"

@@ -1,0 +1,167 @@
+"""The report on many classes or labels."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rocwise._core.text import count_text, number_text
+from rocwise._evaluations.multiclass import Multiclass
+from rocwise._evaluations.one_class import OneClass
+from rocwise._evaluations.per_class import PerClass
+from rocwise._figures.drawing import draw
+from rocwise._figures.matrix import matrix_size
+from rocwise._figures.parts import cuts_by_name, extremes
+from rocwise._report import methods
+from rocwise._report.choice import Choice
+from rocwise._report.content import Answer, Cell, Page, Picture, Section, Sheet
+from rocwise._report.explorer import MOST_EXPLORERS, explorer
+from rocwise._report.phrases import between, capitalised, cell, counted, percent, quoted
+from rocwise._report.pictures import picture
+from rocwise._report.terms import binary_terms, interval_term
+from rocwise._report.views import MOST_ROWS, cuts_sheet, forest, how_sure, shortened, view
+
+MOST_CLASSES_IN_MATRIX = 100
+
+
+def classes_page(classes: PerClass, cut: Any) -> Page:
+    about = f"{counted(classes.n_rows, 'row')}, {len(classes):,} {classes._nouns}."
+    page = Page(f"Evaluation of {len(classes):,} {classes._nouns}", about, classes.notes)  # type: ignore[attr-defined]
+    page.methods = [
+        f"We evaluated {len(classes):,} {classes._nouns} on {classes.n_rows:,} observations.",
+        *methods.design(classes._rows, classes.dropped),
+    ]
+    if not isinstance(classes, Multiclass) or classes.has_scores:
+        _add_scores(page, classes, cut)
+    if isinstance(classes, Multiclass):
+        _add_predictions(page, classes)
+    return page
+
+
+def _add_scores(page: Page, classes: Any, cut: Any) -> None:
+    auc, noun, aucs = classes.auc(), classes._noun, classes._scores.aucs
+    labels = list(classes)
+    order = [labels[index] for index in np.argsort(aucs)[: np.count_nonzero(aucs == aucs)]]
+    text = (
+        f"Given a row with a {noun} and a row without it, that {noun}'s score ranks them the right "
+        f"way round {percent(auc)} of the time, on average over the {classes._nouns}. A coin gets "
+        "50%."
+    )
+    hardest = (
+        f"Its AUC against the rest is {number_text(np.nanmin(aucs))}. The highest is "
+        f"{number_text(np.nanmax(aucs))}, for {quoted(order[-1])}."
+    )
+    page.answers += [
+        Answer("How good is it?", f"Macro AUC {auc}", text),
+        how_sure(auc, counted(classes.n_rows, "row")),
+        Answer(f"Which {noun} has the lowest AUC?", str(order[0]), hardest),
+    ]
+    cuts = cuts_by_name(classes, cut)
+    hardest_first = sorted(order, key=lambda label: label not in cuts)[:MOST_EXPLORERS]
+    parts = {label: classes[label] for label in hardest_first}
+    choices = {label: Choice.of(part, cuts.get(label)) for label, part in parts.items()}
+    page.explored = f"{capitalised(noun)}, lowest AUC first"
+    page.explorers = [explorer(parts[n], choices[n], str(n), len(parts)) for n in parts]
+    blocks = [
+        view(classes, "roc", "half"),
+        view(classes, "pr", "half"),
+        forest(classes),
+        _averages_sheet(classes),
+        _classes_sheet(classes),
+        cuts_sheet(f"Each {noun}'s own cut", [choices[n] for n in labels if n in choices]),
+    ]
+    page.sections.append(Section(f"Each {noun} against the rest", blocks))
+    page.terms = {
+        "One against the rest, and averages": (
+            f"Each {noun} is judged as a question of its own: this {noun}, or not? The macro "
+            f"average of their AUCs, {auc}, counts every {noun} equally, and the weighted average "
+            "counts each by its rows. The micro average pools all the scores into one curve, and so "
+            f"also rewards knowing which {classes._nouns} are common. The terms below take "
+            f"{quoted(hardest_first[0])} as their example."
+        ),
+        **binary_terms(parts[hardest_first[0]], choices[hardest_first[0]]),
+    }
+    page.methods += [
+        f"Each {noun} was evaluated against the rest by the area under its empirical ROC curve "
+        "(AUC), with ties counted as one half, and the areas were averaged with equal weight.",
+        f"The 95% confidence interval of that average was found by "
+        f"{methods.interval_method([auc.ci().method])}.",
+    ]
+
+
+def _averages_sheet(classes: Any) -> Sheet:
+    estimates = [classes.auc(average=average) for average in ("macro", "weighted", "micro")]
+    if isinstance(classes, Multiclass):
+        estimates.append(classes.auc("ovo"))
+    estimates.append(classes.average_precision())
+    if isinstance(classes, Multiclass):
+        estimates += [classes.top_k(k) for k in (2, 5) if k < len(classes)]
+    rows = [[capitalised(estimate.name), cell(estimate)] for estimate in estimates]
+    return Sheet("Averages", ["Statistic", "Value (95% interval)"], rows, "", "half")
+
+
+def _classes_sheet(classes: PerClass) -> Sheet:
+    labels = extremes(classes, MOST_ROWS)
+    rows: list[list[Cell]] = []
+    for label in labels:
+        part = classes[label]
+        areas = cell(part.auc()), cell(part.average_precision())
+        chance = "undefined" if isinstance(part, OneClass) else number_text(float(part.prevalence))
+        rows.append([str(label), count_text(part.n_positive), *areas, chance])
+    header = [capitalised(classes._noun), "Rows", "AUC", "Average precision", "AP by chance"]
+    caption = f"Each area has its 95% interval.{shortened(len(labels), classes)}"
+    return Sheet(f"Areas of each {classes._noun}", header, rows, caption)
+
+
+def _add_predictions(page: Page, classes: Multiclass) -> None:
+    confusion, table = classes.confusion, classes.confusion.table("recall")
+    accuracy, commonest = confusion.accuracy, table["support"].max() / table["support"].sum()
+    guess = "The class with the highest score" if classes.has_scores else "The predicted class"
+    text = (
+        f"{guess} is the true one in that share of the rows (95% CI {between(*accuracy.ci())}). "
+        f"Always naming the commonest class gets {percent(commonest)}."
+    )
+    blocks: list[Picture | Sheet] = []
+    if len(classes) <= MOST_CLASSES_IN_MATRIX:
+        errors = confusion.matrix * (1 - np.eye(len(classes)))
+        true, predicted = (classes.classes[i] for i in divmod(int(errors.argmax()), len(classes)))
+        if errors.any():
+            text += f" The commonest mistake is to take {quoted(true)} for {quoted(predicted)}."
+        caption = "Darker cells hold more of their row."
+        size = matrix_size(len(classes))
+        blocks.append(picture(partial(draw, confusion), caption, "half", size=size))
+    page.answers.append(Answer("How often is it right?", percent(accuracy), text))
+    names = ("accuracy", "balanced_accuracy", "precision", "f1", "mcc", "kappa")
+    rows = [[capitalised(e.name), cell(e)] for e in map(confusion.rate, names)]
+    blocks.append(
+        Sheet("Over all classes", ["Statistic", "Value (95% interval)"], rows, "", "half")
+    )
+    blocks.append(_rates_sheet(classes, table["recall"]))
+    page.sections.append(Section("Predicted classes", blocks))
+    page.notes += [note for note in confusion.notes if note not in page.notes]
+    page.terms["Accuracy and balanced accuracy"] = (
+        f"Accuracy, here {accuracy}, is the share of the rows whose predicted class is right. "
+        f"Balanced accuracy, here {confusion.balanced_accuracy}, is the mean of that share within "
+        "each true class, so a rare class counts as much as a common one."
+    )
+    page.terms = page.terms | interval_term(accuracy) | page.terms
+    if classes.has_scores:
+        page.methods.append("The predicted class was the one with the highest score.")
+    page.methods.append(
+        "The 95% confidence interval for accuracy was found by "
+        f"{methods.interval_method([accuracy.ci().method])}."
+    )
+
+
+def _rates_sheet(classes: Multiclass, recalls: Any) -> Sheet:
+    shown, caption = np.arange(len(classes)), "Each rate has its 95% interval."
+    if len(classes) > MOST_ROWS:
+        shown = np.argsort(recalls, kind="stable")[:MOST_ROWS]
+        caption += f" Of {len(classes):,} classes, these {MOST_ROWS} have the lowest recall."
+    rows: list[list[Cell]] = []
+    for label in (classes.classes[index] for index in shown.tolist()):
+        own = classes.confusion[label]
+        shares = (cell(rate, share=True) for rate in (own.recall, own.precision, own.specificity))
+        rows.append([str(label), *shares, cell(own.f1)])
+    header = ["Class", "Recall", "Precision", "Specificity", "F1"]
+    return Sheet("Rates of each class", header, rows, caption)

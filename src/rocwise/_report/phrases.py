@@ -1,0 +1,63 @@
+"""Numbers and names as they read in a sentence or a table."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from rocwise._core.text import count_text, number_text, p_value_text
+from rocwise._inference.estimate import Estimate
+from rocwise._report.content import Cell
+
+
+def percent(share: float) -> str:
+    """A share, with enough decimals that only none reads 0% and only all reads 100%."""
+    share = float(share)
+    if math.isnan(share):
+        return "undefined"
+    nearest_end = min(share, 1 - share)
+    if nearest_end <= 1e-14:
+        return f"{share:.0%}"
+    return f"{share:.{max(1, -math.floor(math.log10(nearest_end)) - 1)}%}"
+
+
+def amount(count: float) -> str:
+    """A count in a sentence, where the decimals that weights give it would only distract."""
+    return count_text(round(count)) if count >= 100 else f"{count:.3g}"
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    return f"{amount(count)} {noun if count == 1 else plural or noun + 's'}"
+
+
+def quoted(label: Any) -> str:
+    return f"\N{LEFT DOUBLE QUOTATION MARK}{label}\N{RIGHT DOUBLE QUOTATION MARK}"
+
+
+def joined(parts: Iterable[str]) -> str:
+    *others, last = parts
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def capitalised(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def p_equals(p_value: float) -> str:
+    text = p_value_text(p_value)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def between(low: float, high: float) -> str:
+    return f"{number_text(low)} to {number_text(high)}"
+
+
+def with_limits(value: float, low: float, high: float, *, share: bool = False) -> Cell:
+    """A table's cell for a value and its interval."""
+    text = percent if share else number_text
+    if math.isnan(value) or math.isnan(low):
+        return text(float(value))
+    return text(float(value)), f"({text(low)} to {text(high)})"
+
+
+def cell(estimate: Estimate, *, share: bool = False) -> Cell:
+    return with_limits(estimate, *estimate.ci(), share=share)

@@ -1,0 +1,85 @@
+"""Matplotlib's figures as SVG that can share a page."""
+
+import hashlib
+import io
+import re
+from collections.abc import Callable
+from typing import Any
+from xml.etree import ElementTree
+
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.colors import to_hex
+from matplotlib.lines import Line2D
+
+from rocwise._figures.canvas import own_axes
+from rocwise._figures.style import dashes_of, legend_entries
+from rocwise._report.content import LegendEntry, Picture, Span
+
+SIZES = {"third": (3.7, 3.4), "half": (4.4, 4.0)}
+PIXELS_AN_INCH = 104
+PHONE_INCHES = 4.6
+_REFERENCE = re.compile(r"(?<=#)[\w-]+(?=\)?$)")
+_SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+")
+_FONT_FAMILY = re.compile(r"font-family:[^;]*;?")
+
+
+def picture(
+    draw: Callable[[Axes], Any],
+    caption: str = "",
+    span: Span = "third",
+    *,
+    title: str | None = None,
+    size: tuple[float, float] | None = None,
+) -> Picture:
+    """Draw a figure, and take from it the title and legend that the page sets as text."""
+    size = size or SIZES[span]
+    with own_axes(size) as ax:
+        draw(ax)
+        title = title or ax.get_title()
+        ax.set_title("")
+        text = io.StringIO()
+        ax.figure.savefig(text, format="svg", transparent=True)  # type: ignore[union-attr]
+        left, bottom, right, top = ax.get_position().extents
+        legend = [_entry(artist) for artist in legend_entries(ax)]
+    inset = " ".join(f"{share:.2%}" for share in (1 - top, 1 - right, bottom, left))
+    svg, widest = _inline(text.getvalue(), title), round(size[0] * PIXELS_AN_INCH * 1.1)
+    return Picture(title, svg, legend, caption, span, inset, widest, size[0] > PHONE_INCHES)
+
+
+def _entry(artist: Any) -> LegendEntry:
+    label = str(artist.get_label())
+    if not isinstance(artist, Line2D):
+        colour = to_hex(artist.get_facecolor()[0], keep_alpha=True)
+        return LegendEntry(label, "point" if isinstance(artist, PathCollection) else "area", colour)
+    colour, width = to_hex(artist.get_color()), 1.3 * artist.get_linewidth()
+    if artist.get_linestyle() == "None":
+        return LegendEntry(label, "point", colour)
+    dashes = " ".join(f"{length * width:.3g}" for length in dashes_of(artist))
+    return LegendEntry(label, "line", colour, round(width, 2), dashes or "none")
+
+
+def _inline(document: str, title: str) -> Markup:
+    """Keep what draws. Ids become unique in the page, and text takes the page's font."""
+    root = ElementTree.fromstring(document)
+    prefix = hashlib.sha256(document.partition("</metadata>")[2].encode()).hexdigest()[:5]
+    used = set()
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        element.attrib = {name.rpartition("}")[2]: value for name, value in element.items()}
+        for name, value in element.items():
+            if name in ("href", "clip-path") and (target := _REFERENCE.search(value)):
+                used.add(target[0])
+                element.set(name, value.replace("#", f"#f{prefix}"))
+            elif name in ("d", "x", "y"):
+                element.set(name, " ".join(_SPARE_DIGITS.sub("", value).split()))
+            elif name == "style":
+                element.set(name, _FONT_FAMILY.sub("", value).replace(": ", ":"))
+    for element in list(root.iter()):
+        if (name := element.attrib.pop("id", "")) in used:
+            element.set("id", f"f{prefix}{name}")
+        element[:] = [child for child in element if child.tag not in ("metadata", "style")]
+        element.tail, element.text = None, element.text if element.tag == "text" else None
+    root.attrib = {"viewBox": root.attrib["viewBox"], "role": "img", "aria-label": title}
+    return Markup(ElementTree.tostring(root, encoding="unicode"))

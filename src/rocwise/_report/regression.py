@@ -1,0 +1,78 @@
+"""The report on a prediction of a numeric outcome."""
+
+from rocwise._core.errors import InputError
+from rocwise._evaluations.regression import Regression
+from rocwise._report import methods
+from rocwise._report.content import Answer, Page, Section, Sheet
+from rocwise._report.phrases import between, capitalised, cell, counted, percent
+from rocwise._report.terms import interval_term
+from rocwise._report.views import how_sure, view
+
+
+def regression_page(evaluation: Regression) -> Page:
+    name, rows = evaluation.name or "the prediction", counted(evaluation.n_rows, "row")
+    concordance, cpa = evaluation.concordance(), evaluation.cpa()
+    page = Page(f"Evaluation of {name}", f"{rows} with a numeric outcome.", evaluation.notes)
+    text = (
+        "Given two rows with different outcomes, it ranks them the right way round "
+        f"{percent(concordance)} of the time. A coin gets 50%."
+    )
+    page.answers = [
+        Answer("How good is it?", f"Concordance {concordance}", text),
+        how_sure(concordance, rows),
+    ]
+    page.terms = {
+        "Concordance": (
+            f"Take every pair of rows whose outcomes differ. Concordance, here {concordance}, is "
+            "the share that the prediction puts in the right order, with a tie counting half. It "
+            "is the AUC of an outcome with more than two values, and ignores how far off it is."
+        ),
+        "UROC curve and CPA": (
+            "Every level of the outcome makes a two-class question: is it above this level? The "
+            f"UROC curve is a weighted mean of their ROC curves, and CPA, here {cpa}, its area. It "
+            "is like concordance, but counts a pair for more if more levels lie between its rows."
+        ),
+        **interval_term(concordance),
+    }
+    page.methods = [
+        f"We evaluated {name} against a numeric outcome on {evaluation.n_rows:,} observations, with "
+        f"{evaluation.direction} values taken to indicate higher outcomes.",
+        *methods.design(evaluation._rows, evaluation.dropped),
+        "Ranking was measured by concordance, leaving out pairs with equal outcomes and counting "
+        "tied predictions as one half, and by the coefficient of predictive ability (CPA) of "
+        "Gneiting and Walz.",
+        "The 95% confidence interval for concordance was found by "
+        f"{methods.interval_method([concordance.ci().method])}.",
+    ]
+    estimates, kinds = [concordance, cpa], ["uroc"]
+    if _has_errors(evaluation):
+        estimates += evaluation.mae(), evaluation.rmse()
+        kinds += "rec", "rroc"
+        _add_errors(page, evaluation)
+    table = [[capitalised(estimate.name), cell(estimate)] for estimate in estimates]
+    sheet = Sheet("Statistics", ["Statistic", "Value (95% interval)"], table)
+    page.sections = [Section("Curves", [*(view(evaluation, kind) for kind in kinds), sheet])]
+    return page
+
+
+def _has_errors(evaluation: Regression) -> bool:
+    """A marker that falls as the outcome rises, or that is infinite, can only rank."""
+    try:
+        return evaluation.direction == "higher" and evaluation.mae() >= 0
+    except InputError:
+        return False
+
+
+def _add_errors(page: Page, evaluation: Regression) -> None:
+    error = evaluation.mae()
+    text = (
+        f"That is the mean absolute error (95% CI {between(*error.ci())}). It has a meaning only "
+        "if the prediction is in the outcome's units."
+    )
+    page.answers.append(Answer("How far off is it?", f"{error} on average", text))
+    page.terms["Errors, REC and RROC"] = (
+        f"An error is the prediction minus the outcome. Their mean size is {error}; RMSE, here "
+        f"{evaluation.rmse()}, squares them first and so counts large ones for more. The REC curve "
+        "shows the share of errors within each tolerance. The RROC curve shows how a constant "
+        "added to every prediction trades under-estimation for over-estimation."
+    )

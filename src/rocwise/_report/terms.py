@@ -1,0 +1,93 @@
+"""Each term explained to a student, in the numbers of their own data."""
+
+from rocwise._evaluations.binary import Binary
+from rocwise._figures.scores import class_names
+from rocwise._inference.estimate import Estimate
+from rocwise._report.choice import Choice
+from rocwise._report.phrases import amount, between, percent, quoted
+
+
+def interval_term(estimate: Estimate) -> dict[str, str]:
+    return {
+        "Confidence interval": (
+            f"Another sample would give another {estimate.name}. The 95% interval, "
+            f"{between(*estimate.ci())}, comes from a method that takes in the true value in about "
+            "95 samples of 100. It allows for the luck of sampling, but not for a biased sample, "
+            "or for a model that was fitted to these same rows. Four times the rows make it about "
+            "half as wide."
+        )
+    }
+
+
+def binary_terms(evaluation: Binary, choice: Choice) -> dict[str, str]:
+    negative, positive = map(quoted, class_names(evaluation))
+    c, auc, name = choice.confusion, evaluation.auc(), evaluation.name or "the score"
+    tp, fp, fn, tn = map(amount, (c.tp, c.fp, c.fn, c.tn))
+    positives, negatives = amount(c.tp + c.fn), amount(c.fp + c.tn)
+    weighted = " The counts are sums of weights." if evaluation._sample.weighted else ""
+    terms = {
+        "Positive class and threshold": (
+            f"The positive class is the one to be found, here {positive}; the negative class is "
+            f"{negative}. A threshold, or cut, turns a score into a decision. The terms below use "
+            f"the rule: {choice.mark.rule}."
+        ),
+        "Confusion matrix": (
+            f"The four things that can happen to a row. True positives ({tp}) are rightly flagged, "
+            f"and true negatives ({tn}) rightly left alone. False positives ({fp}) are false "
+            f"alarms, and false negatives ({fn}) are misses.{weighted}"
+        ),
+        "Sensitivity (recall, true positive rate)": (
+            f"The share of the positives that are flagged: {tp} of {positives}, or "
+            f"{percent(c.sensitivity)}. Flagging everybody would make it 100%, so read it together "
+            "with specificity."
+        ),
+        "Specificity and false positive rate": (
+            f"Specificity is the share of the negatives that are left alone: {tn} of {negatives}, "
+            f"or {percent(c.specificity)}. The rest, {percent(c.fpr)}, is the false positive rate."
+        ),
+        "Precision (PPV) and NPV": (
+            f"Precision is the share of the flagged rows that are truly positive: {tp} of "
+            f"{amount(c.tp + c.fp)} ({percent(c.ppv)}). NPV is the share of the others that are "
+            f"truly negative: {tn} of {amount(c.tn + c.fn)} ({percent(c.npv)}). Both depend on "
+            f"the prevalence, the share of rows that are positive, which is {percent(c.prevalence)}"
+            " here. Where positives are rarer, the same rule has a lower precision."
+        ),
+        "Accuracy, F1 and MCC": (
+            f"Accuracy is the share of all rows that are classed rightly, {percent(c.accuracy)}. "
+            f"Always naming the commoner class gets {percent(max(c.prevalence, 1 - c.prevalence))}"
+            f". F1, here {c.f1}, is the harmonic mean of precision and sensitivity. MCC, here "
+            f"{c.mcc}, is the correlation of flag and truth: 0 by chance and 1 at best."
+        ),
+        "Youden's J and likelihood ratios": (
+            f"J is sensitivity + specificity - 1, here {c.youden}: the height of the ROC curve "
+            f"above its diagonal. A flag multiplies the odds of {positive} by LR+, here "
+            f"{c.lr_positive}, and no flag multiplies them by LR-, here {c.lr_negative}."
+        ),
+        "ROC curve": (
+            "Each threshold has a sensitivity and a false positive rate, and so is one point. The "
+            "curve joins them all, from flagging nobody at the bottom left to flagging everybody "
+            "at the top right. A useless score follows the diagonal; a perfect one reaches the top "
+            "left corner."
+        ),
+        "AUC": (
+            f"The area under the ROC curve, here {auc}. Pair every positive with every negative: "
+            f"{name} is {evaluation.direction} for the positive in {percent(auc)} of the pairs, "
+            "with a tie counting half. It is not the share of rows classed rightly, and it does "
+            "not say where to cut."
+        ),
+        "Precision-recall curve and average precision": (
+            "The curve shows the precision at each sensitivity. Average precision (AP), here "
+            f"{evaluation.average_precision()}, is the area under its steps. A useless score gets "
+            f"about the prevalence, {c.prevalence}, so AP shows what false alarms mean for a rare "
+            "class."
+        ),
+        **interval_term(auc),
+    }
+    if choice.validation is not None:
+        terms["In sample and out of sample"] = (
+            "The best of many cuts is partly the luckiest, and the luck does not come again. On "
+            f"the rows that chose it (in sample), this cut has a Youden's J of {c.youden}. Cuts "
+            "chosen in the same way from resampled rows, and tried on the rows left out (out of "
+            f"sample), have {choice.validation.youden}. Plan with the second."
+        )
+    return terms
