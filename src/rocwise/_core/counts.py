@@ -50,7 +50,7 @@ class Counts:
     def of(
         cls, scores: Array, is_positive: Array, weight: Array | None, *, descending: bool
     ) -> "Counts":
-        """Count checked rows: no NaN, and no weight of zero."""
+        """Count checked rows: no NaN. A score keeps its column even if its weight is zero."""
         ranked, distinct = rankable(scores, descending=descending)
         bits, totals = tally(ranked, is_positive, weight)
         return cls(_decoded(bits, scores, distinct), totals, descending)

@@ -6,22 +6,10 @@ from typing import Any, Literal
 import numpy as np
 
 from rocwise._core.errors import InputError, RowError, listed
+from rocwise._core.label_pairs import folded, known_pair
 from rocwise._core.labels import Labels
 from rocwise._kernels.jit import Array
 
-# Positive first. True and False equal 1 and 0.
-KNOWN_PAIRS: tuple[tuple[Any, Any], ...] = (
-    (1, 0),
-    (1, -1),
-    ("1", "0"),
-    ("1", "-1"),
-    ("yes", "no"),
-    ("y", "n"),
-    ("true", "false"),
-    ("positive", "negative"),
-    ("pos", "neg"),
-    ("case", "control"),
-)
 # More distinct numbers than this are a measurement rather than classes.
 MOST_NUMBERED_CLASSES = 12
 
@@ -38,10 +26,6 @@ class PositiveClassError(InputError):
     levels: list[Any]
 
 
-def _folded(level: Any) -> Any:
-    return level.casefold() if isinstance(level, str) else level
-
-
 def classify_levels(
     levels: list[Any], positive: Any, argument: str
 ) -> tuple[list[bool], Any] | None:
@@ -49,15 +33,14 @@ def classify_levels(
 
     One class alone is allowed, as in a batch or a confusion matrix.
     """
-    folded = [_folded(level) for level in levels]
-    pair = next((pair for pair in KNOWN_PAIRS if all(level in pair for level in folded)), None)
+    pair = known_pair(levels)
     if pair is None and len(levels) > 2:
         return None
-    if positive is not None and np.ndim(positive) != 0:
+    if not isinstance(positive, str | int | None) and np.ndim(positive) != 0:
         raise InputError(f"positive is {positive!r}. Pass the one label that counts as positive.")
-    if pair is not None and (positive is None or _folded(positive) in pair):
-        wanted = pair[0] if positive is None else _folded(positive)
-        matches = [bool(level == wanted) for level in folded]
+    if pair is not None and (positive is None or folded(positive) in pair):
+        wanted = pair[0] if positive is None else folded(positive)
+        matches = [bool(folded(level) == wanted) for level in levels]
     elif positive is not None and (positive in levels or len(levels) < 2):
         wanted, matches = positive, [bool(level == positive) for level in levels]
     else:

@@ -1,9 +1,10 @@
 """Numbers and users' words as text."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rocwise._core.numbers import Number
+if TYPE_CHECKING:  # `--help` prints through this module, and must not wait for NumPy.
+    from rocwise._core.numbers import Number
 
 
 def number_text(value: float) -> str:
@@ -22,14 +23,14 @@ def p_value_text(p_value: float) -> str:
     return "< 1e-15" if p_value < 1e-15 else "undefined" if p_value != p_value else f"{p_value:.3g}"
 
 
-def score_text(score: Number) -> str:
+def score_text(score: "Number") -> str:
     """The shortest text that, typed back in, is exactly this score."""
     if isinstance(score, float) and score.is_integer() and abs(score) < 1e15:
         return str(int(score))
     return str(score)
 
 
-def rule_text(threshold: Number | None, *, descending: bool, name: str = "score") -> str:
+def rule_text(threshold: "Number | None", *, descending: bool, name: str = "score") -> str:
     """The whole decision rule."""
     if threshold is None:
         return "flag nobody"

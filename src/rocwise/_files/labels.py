@@ -10,17 +10,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from rocwise._core.label_pairs import known_pair
 from rocwise._files.numbers import ALWAYS_MISSING, MAYBE_MISSING, TRUTHS, Converted
-
-# Beside one of these pairs, None is no third class.
-_PAIRS = [
-    {"yes", "no"},
-    {"y", "n"},
-    {"t", "f"},
-    {"positive", "negative"},
-    {"pos", "neg"},
-    {"case", "control"},
-]
 
 
 class Coded(NamedTuple):
@@ -114,7 +105,8 @@ def _is_missing(keys: pl.Series, role: str) -> pl.Series:
     if not maybe.any():
         return always
     others = keys.filter(~always & ~maybe).unique()
-    if _as_numbers(others) is not None or (len(others) == 2 and set(others) in _PAIRS):
+    is_pair = len(others) == 2 and (known_pair(others) or set(others) == {"t", "f"})
+    if is_pair or _as_numbers(others) is not None:  # Beside these, None is no third class.
         return always | maybe
     if role == "label" and len(others) >= 2:
         # Two classes are expected, and R writes NA for neither. None is as likely a third grade.

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from rocwise._core.label_pairs import known_pair
 from rocwise._files import labels
 from rocwise._files.formats import Options, open_table
 from rocwise._files.roles import guess_role
@@ -40,8 +41,9 @@ def peek(source: Source, **options: Any) -> Peek:
         found = pl.Series(values if absent is None else pl.Series(values).filter(~absent))
         distinct = found.unique(maintain_order=True)
         if len(distinct) == 2:
-            truths[name] = (bool(_TRUTH.search(name)), not _SCORE.search(name))
             classes[name] = distinct.cast(pl.String).to_list()
+            is_known = known_pair(classes[name]) is not None
+            truths[name] = (bool(_TRUTH.search(name)), is_known, not _SCORE.search(name))
         elif guess_role(cells) == "number" and not _IDENTIFIER.search(name):
             is_share = found.dtype.is_float() and bool(found.is_between(0, 1).all())
             scores[name] = (bool(_SCORE.search(name)), is_share, not found.dtype.is_integer())

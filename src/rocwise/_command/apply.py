@@ -1,0 +1,28 @@
+"""`rocwise apply`"""
+
+from rocwise._command.options import Apply
+from rocwise._command.terminal import tell
+from rocwise._core.errors import InputError
+from rocwise._core.text import rule_text
+from rocwise._evaluations.cutoff_file import load_cutoff
+from rocwise._files.flags import add_flags
+
+
+def run(request: Apply) -> None:
+    cutoff = load_cutoff(request.cutoff)
+    score = request.score or cutoff.name
+    if score is None:
+        raise InputError("The cutoff does not name its column. Name the scores with --score.")
+    done = add_flags(
+        request.files,
+        score,
+        cutoff.predict,
+        request.output,
+        name=request.name,
+        missing=request.missing,
+        inputs=[request.cutoff],
+        **vars(request.reading),
+    )
+    rule = rule_text(cutoff.threshold, descending=cutoff.direction == "higher", name=score)
+    empty = f" {done.missing:,} had no score, and were left empty." if done.missing else ""
+    tell(f"Flagged {done.flagged:,} of {done.rows:,} rows as {cutoff.positive!r}: {rule}.{empty}")
