@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -93,13 +94,12 @@ def _folded(name: Any) -> str:
 def _readings(names: list[Any], labels: list[Any]) -> Iterator[tuple[list[Any], list[Any]]]:
     """Ways to read the names, each with the labels in the same form; the most literal first."""
     yield names, labels
-    yield [str(name) for name in names], [str(label) for label in labels]
-    texts, keys = [_folded(name) for name in names], [_folded(label) for label in labels]
-    prefix, suffix = _shared_start(texts), _shared_start([text[::-1] for text in texts])
-    starts = [cut for cut in range(prefix + 1) if _is_boundary(texts, cut)]
-    ends = [cut for cut in range(suffix + 1) if _is_boundary(texts, -cut)]
-    for start in starts:
-        for end in ends:
+    for spelled in (str, _folded):
+        texts, keys = [spelled(name) for name in names], [spelled(label) for label in labels]
+        prefix, suffix = _shared_start(texts), _shared_start([text[::-1] for text in texts])
+        starts = [cut for cut in range(prefix + 1) if _is_boundary(texts, cut)]
+        ends = [cut for cut in range(suffix + 1) if _is_boundary(texts, -cut)]
+        for start, end in product(starts, ends):
             yield [text[start : len(text) - end] for text in texts], keys
     # Last, a label as one word of names that share nothing else, as in "p cat" beside "other".
     known = set(keys)

@@ -6,7 +6,6 @@ import numpy as np
 
 from rocwise._core import rates
 from rocwise._core.cells import Cells
-from rocwise._core.class_scores import ClassScores
 from rocwise._core.errors import InputError, check_choice
 from rocwise._core.lazy import lazy
 from rocwise._core.rates import RATES, Rate, find_rate
@@ -20,21 +19,13 @@ from rocwise._evaluations.notes import dropped_notes
 from rocwise._inference import margins
 from rocwise._inference.estimate import Estimate
 from rocwise._inference.margins import Agreement, AveragedRate, Predictions, with_rest
-from rocwise._inference.proportions import Proportion
+from rocwise._inference.rowwise import share_of
 from rocwise._kernels.jit import Array
 
 CLASS_RATES = ("precision", "recall", "specificity", "f1")
 MOST_CLASSES_SHOWN = 12
 # The full matrix grows with the square of this. The rates do not need it.
 MOST_CLASSES_IN_MATRIX = 25_000
-
-
-def share_right(name: str, classes: Predictions | ClassScores, right: Array) -> Estimate:
-    """The share of the weight on the rows that are `right`."""
-    shape = classes.count, 2
-    cells = Cells.tabulate(classes.rows, 2 * classes.truth + right, shape)
-    hits = np.broadcast_to([False, True], shape)
-    return Estimate(Proportion(name, cells, hits, np.ones(shape, np.bool_), stratified=False))
 
 
 class ClassConfusion(Labelled[Confusion]):
@@ -109,7 +100,7 @@ class ClassConfusion(Labelled[Confusion]):
                 f"{name!r} is a count of one class. Use c[label] or c.table({name!r})."
             )
         if average is None and rate is rates.accuracy:
-            return share_right(rate.label, predictions, predictions.right)
+            return Estimate(share_of(rate.label, predictions.cells, predictions.right))
         if average is None and rate is rates.balanced_accuracy:
             return Estimate(AveragedRate(rates.sensitivity, "macro", predictions, rate.label))
         if average is None and rate in (rates.mcc, rates.kappa):

@@ -221,8 +221,8 @@ class Groups(Labelled[Any]):
             return compare(a, b, paired=False, **options)
         rows = self._rows.take(np.concatenate((own, others)))
         inner = statistic_of(a), statistic_of(b)
-        strata = [2 * part.cells.strata.astype(np.int64) + side for side, part in enumerate(inner)]
-        cells = RowCells(rows, partial(collapsed, rows, np.concatenate(strata)))
+        strata = np.concatenate([part.cells.strata for part in inner])
+        cells = RowCells(rows, partial(collapsed, rows, strata))
         spans = slice(len(own)), slice(len(own), None)
         a, b = (Estimate(Embedded(part, cells, s)) for part, s in zip(inner, spans, strict=True))
         test = compare(a, b, **options)

@@ -15,7 +15,7 @@ from rocwise._core.labels import Labels, as_labels
 from rocwise._core.lazy import lazy
 from rocwise._core.rows import Rows
 from rocwise._core.score_matrix import take_in_matrix
-from rocwise._evaluations.class_confusion import ClassConfusion, share_right
+from rocwise._evaluations.class_confusion import ClassConfusion
 from rocwise._evaluations.display import Summary, Table
 from rocwise._evaluations.measures import label_column
 from rocwise._evaluations.notes import dropped_notes
@@ -23,7 +23,7 @@ from rocwise._evaluations.per_class import PerClass
 from rocwise._inference.averages import AUC, AVERAGE_PRECISION, Pairwise
 from rocwise._inference.estimate import Estimate
 from rocwise._inference.margins import Predictions
-from rocwise._inference.rowwise import RowCells, RowMean, collapsed
+from rocwise._inference.rowwise import RowCells, RowMean, class_strata, share_of
 from rocwise._kernels.jit import Array
 
 NOT_PROBABILITIES = (
@@ -39,7 +39,7 @@ class Multiclass(PerClass):
         self, data: ExclusiveScores | Predictions, classes: list[Any], remark: str | None = None
     ) -> None:
         self._data, self._labels, self._remark = data, classes, remark
-        self._cells = RowCells(data.rows, partial(collapsed, data.rows, data.truth))
+        self._cells = RowCells(data.rows, partial(class_strata, data.rows, data.truth))
 
     @property
     def classes(self) -> list[Any]:
@@ -108,7 +108,7 @@ class Multiclass(PerClass):
         places = min(int(k), len(self)) - higher
         if ties == "share" and ((places > 0) & (places <= tied)).any():
             return Estimate(RowMean(name, self._cells, (places / (tied + 1)).clip(0, 1)))
-        return share_right(name, self._data, later < places)
+        return Estimate(share_of(name, self._cells, later < places))
 
     @lazy
     def confusion(self) -> ClassConfusion:

@@ -13,7 +13,7 @@ from rocwise._core.intake import Intake, check_any_rows
 from rocwise._core.lazy import lazy
 from rocwise._core.rows import Rows
 from rocwise._core.sample import Classes, RowSample
-from rocwise._core.score_matrix import take_in_matrix
+from rocwise._core.score_matrix import ScoreMatrix, take_in_matrix
 from rocwise._evaluations.display import Summary
 from rocwise._evaluations.notes import dropped_notes
 from rocwise._evaluations.per_class import AVERAGES, PerClass
@@ -32,11 +32,11 @@ class Multilabel(PerClass):
 
     def __init__(self, scores: ClassScores, labels: list[Any]) -> None:
         self._scores, self._labels = scores, labels
-        self._cells = RowCells(scores.rows, partial(np.count_nonzero, scores.truth, axis=0))
+        self._cells = RowCells(scores.rows, partial(_fingerprints, scores.truth))
 
     @property
     def labels(self) -> list[Any]:
-        """The labels, in the order of the score columns."""
+        """The labels, in the order of the truth's columns."""
         return list(self._labels)
 
     classes = labels
@@ -122,8 +122,9 @@ def multilabel(
     true_names = _renamed(true_names, given)
     found = _renamed(names, true_names) or list(range(count))
     if true_names and found != true_names:
-        place_of = {name: place for place, name in enumerate(true_names)}
-        truth = truth[[place_of[name] for name in found]]
+        place_of = {name: place for place, name in enumerate(found)}
+        matrix = ScoreMatrix(matrix.columns[[place_of[name] for name in true_names]])
+        found = true_names
     scores = ClassScores(truth, matrix.take(rows.kept), rows)
     if not scores.defined.any():
         raise InputError(
@@ -131,6 +132,14 @@ def multilabel(
             "Ranking needs at least one that has."
         )
     return Multilabel(scores, found)
+
+
+def _fingerprints(truth: Array) -> Array:
+    """A small number for each row's set of labels, by which two truths can be told apart."""
+    codes = np.zeros(truth.shape[1], np.int64)
+    for number, members in enumerate(truth, 1):
+        codes[members] += number
+    return codes % 1021
 
 
 def _renamed(names: list[Any] | None, labels: list[Any] | None) -> list[Any] | None:

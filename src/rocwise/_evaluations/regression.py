@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rocwise._core.cells import Cells
 from rocwise._core.counts import Counts, running_totals
 from rocwise._core.errors import InputError, RowError, check_choice
 from rocwise._core.intake import Intake, check_any_rows
@@ -24,8 +23,7 @@ from rocwise._evaluations.notes import FEW_ROWS, dropped_notes
 from rocwise._evaluations.one_class import binary_of
 from rocwise._inference.concordance import Concordance, Cpa
 from rocwise._inference.estimate import Estimate
-from rocwise._inference.proportions import Proportion
-from rocwise._inference.rowwise import RootMean, RowCells, RowMean
+from rocwise._inference.rowwise import RootMean, RowCells, RowMean, share_of
 from rocwise._kernels.jit import Array
 from rocwise._kernels.tally import dense_ranks, order_rows
 
@@ -126,10 +124,8 @@ class Regression(Plotted):
         limit = as_threshold(tolerance)
         if limit is None or limit < 0:
             raise InputError(f"tolerance is {tolerance!r}. Pass a number of zero or more.")
-        close = flags(abs(self._errors), limit, descending=False).astype(np.int64)
-        masks = np.array([[False, True]]), np.array([[True, True]])
-        cells, name = Cells.tabulate(self._rows, close, (1, 2)), f"share within {score_text(limit)}"
-        return Estimate(Proportion(name, cells, *masks, stratified=False))
+        close = flags(abs(self._errors), limit, descending=False)
+        return Estimate(share_of(f"share within {score_text(limit)}", self._cells, close))
 
     def curve(self, kind: str = "uroc") -> Curve:
         """The "uroc", "rec" or "rroc" curve.

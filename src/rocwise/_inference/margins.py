@@ -12,7 +12,7 @@ from rocwise._core.rows import Rows
 from rocwise._inference.rowwise import (
     RowCells,
     RowStatistic,
-    collapsed,
+    class_strata,
     mean_of_defined,
     sum_into,
     weights_of,
@@ -28,7 +28,7 @@ class Predictions:
 
     def __init__(self, truth: Array, predicted: Array, count: int, rows: Rows) -> None:
         self.truth, self.predicted, self.count, self.rows = truth, predicted, count, rows
-        self.cells = RowCells(rows, partial(collapsed, rows, truth))
+        self.cells = RowCells(rows, partial(class_strata, rows, truth))
 
     def take(self, rows: Array) -> "Predictions":
         return Predictions(self.truth[rows], self.predicted[rows], self.count, self.rows.take(rows))

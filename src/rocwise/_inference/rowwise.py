@@ -14,6 +14,7 @@ from rocwise._core.rows import Rows
 from rocwise._inference.areas import newcombe_limits
 from rocwise._inference.bootstrap import Resampling, replicate
 from rocwise._inference.influence import row_covariance
+from rocwise._inference.proportions import Proportion
 from rocwise._inference.statistic import Statistic
 from rocwise._kernels.draws import add_members
 from rocwise._kernels.jit import Array
@@ -46,6 +47,13 @@ def collapsed(rows: Rows, codes: Array) -> Array:
     if not lone.any():
         return codes
     return np.where(lone[codes], np.where(lone | (sizes == 0), np.inf, sizes).argmin(), codes)
+
+
+def class_strata(rows: Rows, codes: Array) -> Array:
+    """`collapsed` classes, numbered as they first occur and so whatever the order of columns."""
+    firsts = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(firsts, codes, np.arange(len(codes)))
+    return collapsed(rows, firsts.argsort().argsort()[codes])
 
 
 def mean_of_defined(values: Array, shares: Array) -> Array:
@@ -199,6 +207,14 @@ class RootMean(RowMean):
 
     def reweighted(self, weights: Array) -> Array:
         return np.sqrt(super().reweighted(weights))
+
+
+def share_of(name: str, cells: RowCells, hits: Array) -> Statistic:
+    """The share of the weight on the rows under a mask."""
+    shape = int(cells.strata.max()) + 1, 2
+    table = Cells.tabulate(cells.rows, 2 * cells.strata + hits, shape)
+    masks = np.broadcast_to([False, True], shape), np.ones(shape, np.bool_)
+    return Proportion(name, table, *masks, stratified=False)
 
 
 def reweighted(statistic: Statistic, weights: Array) -> Array:
