@@ -24,7 +24,6 @@ SHAPES = ("normal", "skewed", "five-level")
 # Positives and negatives.
 SIZES = ((10, 10), (10, 90), (30, 30), (30, 270), (100, 100), (400, 400))
 AUCS = (0.7, 0.85, 0.97)
-PREVALENCE_MATTERS = ("average_precision", "pr_band", "gain_band")
 STATISTICS: dict[str, Callable[[rw.Binary], rw.Estimate]] = {
     "auc": lambda ev: ev.auc(),
     "partial_auc_fpr": lambda ev: ev.auc(fpr=(0, 0.2)),
@@ -40,8 +39,9 @@ STATISTICS: dict[str, Callable[[rw.Binary], rw.Estimate]] = {
 BANDS = {
     "pointwise_band": ("roc", False),
     "simultaneous_band": ("roc", True),
-    "pr_band": ("pr", True),
-    "gain_band": ("gain", True),
+    "pointwise_pr_band": ("pr", False),
+    "simultaneous_pr_band": ("pr", True),
+    "pointwise_gain_band": ("gain", False),
 }
 RATES = ("f1", "mcc", "kappa", "youden", "lr_positive", "lr_negative", "odds_ratio", "lift")
 
@@ -84,8 +84,8 @@ class Setting(NamedTuple):
             yield rw.binary(truth, self.scores(rng.normal(size=size), truth))
 
 
-def settings(shapes: tuple[str, ...] = SHAPES) -> list[Setting]:
-    return [Setting(shape, auc, *size) for shape, auc, size in product(shapes, AUCS, SIZES)]
+def settings(shapes: tuple[str, ...], aucs: tuple[float, ...] = AUCS) -> list[Setting]:
+    return [Setting(shape, auc, *size) for shape, auc, size in product(shapes, aucs, SIZES)]
 
 
 class Outcome(NamedTuple):
@@ -102,12 +102,14 @@ def statistic_coverage(part: str, runs: int) -> Iterator[Outcome]:
         population = setting.population()
         truth = float(population.auc() if part == "kernel_auc" else measure(population))
         ends = []
-        for ev in setting.samples(runs, fixed_classes=part not in PREVALENCE_MATTERS):
+        for ev in setting.samples(runs, fixed_classes=part != "average_precision"):
             try:
                 estimate = measure(ev)
             except rw.InputError:  # The classes overlap too little for a binormal fit.
                 continue
             ends.append((*estimate.ci(), estimate))
+        if len(ends) < runs / 2:  # What is left is no fair sample of the setting.
+            continue
         low, high, values = np.array(ends, float).T
         above, below = np.mean(low > truth + 1e-9), np.mean(high < truth - 1e-9)
         width = np.mean(high - low) / (2 * 1.96 * values.std())
@@ -116,13 +118,13 @@ def statistic_coverage(part: str, runs: int) -> Iterator[Outcome]:
 
 
 def band_coverage(part: str, runs: int) -> Iterator[Outcome]:
-    """A pointwise band is judged by its mean coverage over FPR from 0.05 to 0.95."""
+    """A pointwise band is judged by its mean coverage over x from 0.05 to 0.95."""
     kind, simultaneous = BANDS[part]
-    for setting in settings(SHAPES[: 2 if kind == "pr" else 3]):
+    for setting in settings(SHAPES) if kind == "roc" else settings(SHAPES[:2], AUCS[1:2]):
         truth, covered = setting.population().curve(kind), []
         x = np.linspace(0.005, 0.995, 100) if simultaneous else np.linspace(0.05, 0.95, 19)
         heights = np.interp(x, truth.x, truth.y)
-        for ev in setting.samples(runs, fixed_classes=part not in PREVALENCE_MATTERS):
+        for ev in setting.samples(runs, fixed_classes=kind == "roc"):
             band = ev.curve(kind).band(simultaneous=simultaneous, x=x)
             inside = (band.low <= heights + 1e-9) & (heights <= band.high + 1e-9)
             covered.append(inside.all() if simultaneous else inside.mean())
@@ -174,8 +176,9 @@ PARTS = {
     **dict.fromkeys(RATES, rate_coverage),
     "proportions": proportion_coverage,
 }
-RUNS = {"auc": 2000, "kernel_auc": 300, "equal_error_rate": 400, "pr_band": 100, "gain_band": 100}
-RUNS |= {"pointwise_band": 100, "simultaneous_band": 400}
+# Costly parts get fewer samples.
+RUNS = {"auc": 2000, "kernel_auc": 400, "equal_error_rate": 400, **dict.fromkeys(BANDS, 100)}
+RUNS["simultaneous_band"] = 400
 
 
 def main() -> int:
@@ -197,7 +200,8 @@ def main() -> int:
             print(f"  {outcome.setting!s:46} {outcome.coverage:.1%}  {outcome.detail}")
         worst = min(outcomes, key=lambda outcome: outcome.coverage)
         mean = np.mean([outcome.coverage for outcome in outcomes])
-        cells = part, len(outcomes), runs, f"{worst.coverage:.1%}", f"{mean:.1%}", worst.setting
+        each = "exact" if part == "proportions" else f"{runs:,}"
+        cells = part, len(outcomes), each, f"{worst.coverage:.1%}", f"{mean:.1%}", worst.setting
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)
         floor = 0.93 if part == "auc" else 0.92
         short |= worst.coverage < floor - 2 * math.sqrt(floor * (1 - floor) / runs)

@@ -95,6 +95,14 @@ def test_ratios_follow_the_textbook_log_formulas():
         assert [*estimate.ci()] == pytest.approx(expected)
 
 
+def test_a_ratio_of_small_counts_is_widened_unless_the_log_interval_is_named():
+    ratio = rw.Confusion(tp=2, fp=30, fn=8, tn=60).lr_negative
+    default, log = ratio.ci(), ratio.ci(method="log")
+    assert (default.method, log.method) == ("log+score", "log")
+    assert log.low * log.high == pytest.approx(ratio**2)
+    assert default.low < log.low
+
+
 @pytest.mark.parametrize("decimals", [9, 0])
 def test_influences_equal_finite_differences(measure, simulate, rng, decimals):
     truth, scores, _ = simulate(40, decimals=decimals)

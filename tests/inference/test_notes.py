@@ -36,6 +36,10 @@ def test_very_few_positives():
     assert "only 3 positive rows" in only_note(np.arange(100) >= 97, np.arange(100))
 
 
+def test_very_few_clusters(simulate):
+    assert "only 3 clusters" in only_note(*simulate()[:2], cluster=np.arange(120) % 3)
+
+
 def test_a_score_that_is_informative_but_not_monotone():
     positives, negatives = [*range(1, 21), *range(81, 101)], list(range(31, 71))
     truth = [1] * 40 + [0] * 40

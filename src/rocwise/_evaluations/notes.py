@@ -26,6 +26,7 @@ def notes_on(sample: Sample) -> list[str]:
         _reversed(sample, auc),
         _classes_as_scores(sample),
         _few(sample),
+        _few_clusters(sample),
         _not_monotone(sample, auc),
     )
     return dropped_notes(sample.dropped) + [note for note in found if note]
@@ -60,6 +61,14 @@ def _few(sample: Sample) -> str | None:
         return None
     rows = f"is only 1 {kind} row" if count == 1 else f"are only {count:.0f} {kind} rows"
     return f"There {rows}. With so few, every result is uncertain: go by the intervals."
+
+
+def _few_clusters(sample: Sample) -> str | None:
+    count = sample.rows.clusters if sample.rows else 0
+    if not 0 < count < FEW_ROWS:
+        return None
+    clusters = "is only 1 cluster" if count == 1 else f"are only {count} clusters"
+    return f"There {clusters}. However many rows they hold, intervals will be wide and tests weak."
 
 
 def _not_monotone(sample: Sample, auc: Auc) -> str | None:

@@ -7,7 +7,6 @@ import numpy as np
 from rocwise._core import areas
 from rocwise._core.cells import Cells
 from rocwise._core.errors import InputError, check_fraction
-from rocwise._core.lazy import lazy
 from rocwise._core.sample import Sample
 from rocwise._inference.distributions import last_true
 from rocwise._inference.influence import remembered
@@ -46,14 +45,11 @@ class RocStatistic(Statistic):
 class Auc(RocStatistic):
     variance_method = "delong"
     score_method = "newcombe"
+    memorable = True
 
     def __init__(self, sample: Sample, value: float | None = None) -> None:
         value = remembered(sample, "AUC", sample.auc) if value is None else value
         super().__init__("AUC", sample, areas.auc, areas.auc_gradient, stratified=True, value=value)
-
-    @lazy
-    def variance(self) -> float:
-        return remembered(self.cells, "AUC variance", lambda: self._variance_in(self.cells))
 
     def score_limits(self, share: float, z: float) -> tuple[float, float]:
         negatives, positives = self.effective_sizes.tolist()
@@ -61,6 +57,8 @@ class Auc(RocStatistic):
 
 
 class AveragePrecision(Statistic):
+    memorable = True
+
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         functions = areas.average_precision, areas.average_precision_gradient
@@ -73,10 +71,6 @@ class AveragePrecision(Statistic):
         add_leverage(totals, frozen(self.cells.squares), self.sample.counts.flagged, slopes)
         slopes -= np.einsum("ck,ck->", slopes, totals) / totals.sum()
         return slopes
-
-    @lazy
-    def variance(self) -> float:
-        return remembered(self.cells, "AP variance", lambda: self._variance_in(self.cells))
 
     @property
     def optimism(self) -> float:  # type: ignore[override]
@@ -124,14 +118,24 @@ class PartialAuc(RocStatistic):
         def turned(totals: Array) -> Array:
             return areas.mirrored(totals) if mirror else totals
 
-        super().__init__(
-            name,
-            sample,
-            lambda totals: areas.partial_auc(turned(totals), span),
-            lambda totals, _: turned(areas.partial_auc_gradient(turned(totals), span)),
-            stratified=True,
-            bounds=(0, span[1] - span[0]),
-        )
+        def measure(totals: Array) -> Array:
+            return areas.partial_auc(turned(totals), span)
+
+        # Scores before the span all count alike, and so do those after it.
+        across = sample.counts.flagged[int(mirror)]
+        low, high = (1 - span[1], 1 - span[0]) if mirror else span
+        first, last = across.searchsorted(np.array([low - 1e-9, high + 1e-9]) * across[-1])
+        width = len(across) - 1
+        starts = np.arange(max(first - 2, 0), min(last + 2, width))
+        starts[0] = 0
+        near = np.add.reduceat(sample.totals, starts, axis=1)
+
+        def gradient(totals: Array, value: float) -> Array:
+            slopes = turned(areas.partial_auc_gradient(turned(near), span))
+            return np.repeat(slopes, np.diff(starts, append=width), axis=1)
+
+        traits: dict[str, Any] = {"bounds": (0, span[1] - span[0]), "value": measure(near)}
+        super().__init__(name, sample, measure, gradient, stratified=True, **traits)
 
     @property
     def score_size(self) -> float:

@@ -22,6 +22,9 @@ GRID_STEPS = 200
 # Weights and clusters cost more precision in some parts of a curve than in others. Their effect is
 # measured where the mean of FPR and sensitivity has these values, and interpolated between.
 ANCHORS = np.array([0.05, 0.2, 0.5, 0.8, 0.95])
+# Two constants of the simultaneous band, set by simulation. A finite sample strays less than a
+# Brownian bridge, and a count is granted this part of a row in the direction of its limit.
+ROUGHNESS, CONTINUITY = 0.92, 0.6
 
 
 def grid(steps: int, smallest: float) -> Array:
@@ -51,12 +54,12 @@ def _simultaneous_reach(z: float, size: float) -> float:
     def exceeded(reach: float) -> bool:
         return NormalDist().pdf(reach) * (4 / reach + span * (reach - 1 / reach)) > risk
 
-    return last_true(exceeded, max(z, 1), z + 10)
+    return ROUGHNESS * last_true(exceeded, max(z, 1), z + 10)
 
 
 def _far_limit(share: Array, size: Array, z: float, direction: Array) -> Array:
     """An arcsine limit. Unlike Wilson's, it holds far into the tails of small counts."""
-    share = (share * size + direction.clip(0)) / (size + abs(direction))
+    share = (share * size + CONTINUITY * direction.clip(0)) / (size + CONTINUITY * abs(direction))
     angle = np.arcsin(np.sqrt(share.clip(0, 1))) + z * direction / (2 * np.sqrt(size + 1))
     return np.sin(angle.clip(0, np.pi / 2)) ** 2
 
@@ -89,7 +92,8 @@ def band_limits(
     sizes, directions = _design(sample, cuts, (fpr + tpr) / 2, dimensions)
     z = critical_value(level, degrees_of_freedom(sample))
     if simultaneous:
-        z *= _simultaneous_reach(critical_value(level), sizes[:2].min()) / critical_value(level)
+        normal = critical_value(level)
+        z *= _simultaneous_reach(normal, sizes[:2].min()) / normal
 
     def moved(share: Array, part: int) -> Array:
         steps = np.concatenate((directions[part], np.zeros_like(directions[part, :1])))

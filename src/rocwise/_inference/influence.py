@@ -131,8 +131,12 @@ def kish_size(cells: Cells, among: Array) -> float:
 
 def unclustered(cells: Cells) -> Cells:
     """The same cells, as if their rows were independent."""
-    squares = cells.squares if cells.weighted else None
-    return Cells(cells.totals, squares=squares, sizes=cells.sizes)
+
+    def bare() -> Cells:
+        squares = cells.squares if cells.weighted else None
+        return Cells(cells.totals, squares=squares, sizes=cells.sizes)
+
+    return remembered(cells, "unclustered", bare)
 
 
 def kish_class_sizes(cells: Cells) -> Array:

@@ -134,7 +134,7 @@ class Ks(RocStatistic):
         signal = 2 * self.value / math.sqrt((1 / self.region.sizes[:2]).sum())
         flattery = 1.1 * max(signal, 1) ** (-1 / 3)
         # Ties leave fewer gaps to choose from, so the upper limit cannot count on all of it.
-        untied = self.sample.totals.shape[1] / self.sample.sizes.sum()
+        untied = min(self.sample.totals.shape[1] / self.region.sizes[:2].sum(), 1)
         low = (sign * youden(*self.region.boundary(z + flattery))).min()
         high = np.abs(youden(*self.region.boundary(z - min(flattery * untied, z) / 2))).max()
         return Limits(max(float(low), 0), min(float(high), 1), "score")

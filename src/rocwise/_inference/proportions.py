@@ -13,6 +13,9 @@ from rocwise._inference.score import ScoreRegion, effective_size, wilson
 from rocwise._inference.statistic import Limits, Statistic
 from rocwise._kernels.jit import Array
 
+# Under five rows in a cell, the log interval of a ratio falls short of its level.
+FEW_IN_A_CELL = 4.5
+
 
 class Proportion(Statistic):
     """The share of the weight in the cells `among` that lies in `hits`; both are masks."""
@@ -97,9 +100,14 @@ class RateStatistic(Statistic):
         return ScoreRegion(self.cells, 2 if self.stratified else 3)
 
     def limits(self, z: float) -> Limits:
-        if self.rate.kind == "ratio" and self.cells.totals.all() and self.has_spread():
-            return self._log_limits(z)
-        return self._score_limits(z)
+        if self.rate.kind != "ratio":
+            return self._score_limits(z)
+        limits, shares = self._log_limits(z), self.region.shares[:2]
+        smallest = (self.region.sizes[:2] * np.minimum(shares, 1 - shares)).min()
+        if limits.method == "score" or smallest > FEW_IN_A_CELL:
+            return limits
+        low, high, _ = self._score_limits(z)
+        return Limits(min(low, limits.low), max(high, limits.high), "log+score")
 
     def _score_limits(self, z: float) -> Limits:
         values = self.rate(*(self._total * share for share in self.region.boundary(z)))
@@ -107,6 +115,8 @@ class RateStatistic(Statistic):
         return Limits(float(values.min()), float(values.max()), "score")
 
     def _log_limits(self, z: float) -> Limits:
+        if not (self.cells.totals.all() and self.has_spread()):
+            return self._score_limits(z)
         variance = self.variance
         if not self.cells.clustered:  # The textbook formula, which divides by n and not n - 1.
             variance = float((self._slopes() ** 2 * self.cells.squares).sum())
@@ -117,7 +127,7 @@ class RateStatistic(Statistic):
         def at_level(limits: Callable[[float], Limits]) -> Callable[[float], Limits]:
             return lambda level: limits(critical_value(level, self.degrees_of_freedom))
 
-        log = {"log": at_level(self.limits)} if self.rate.kind == "ratio" else {}
+        log = {"log": at_level(self._log_limits)} if self.rate.kind == "ratio" else {}
         return {**log, "score": at_level(self._score_limits), "delta": super().methods()["delta"]}
 
 

@@ -40,7 +40,7 @@ class SmoothAuc(Statistic):
     """The area under a smooth curve, which has the points `fpr` and `tpr`."""
 
     score_method = Auc.score_method
-    score_limits = Auc.score_limits
+    empirical: Auc
     fpr: Array
     tpr: Array
 
@@ -80,7 +80,7 @@ class BinormalAuc(SmoothAuc):
     """The curve of two normal distributions, fitted as a line on probit axes (as pROC does)."""
 
     def __init__(self, sample: Sample) -> None:
-        self.line = _Line.through(sample.totals)
+        self.empirical, self.line = Auc(sample), _Line.through(sample.totals)
         if math.isnan(self.line.slope):
             raise InputError(
                 "A binormal curve needs two points of the ROC curve that differ in both rates and "
@@ -91,6 +91,12 @@ class BinormalAuc(SmoothAuc):
         super().__init__(
             "binormal AUC", sample, measure, self._gradient, stratified=True, value=value
         )
+
+    def score_limits(self, share: float, z: float) -> tuple[float, float]:
+        """A line through a few points can lie far from the data, so allow for both areas."""
+        low, high = self.empirical.score_limits(share, z)
+        empirical_low, empirical_high = self.empirical.score_limits(self.empirical.value, z)
+        return min(low, empirical_low), max(high, empirical_high)
 
     def _gradient(self, totals: Array, value: float) -> Array:
         """The chain rule: from the area to the line, to its points, to the weights before each."""

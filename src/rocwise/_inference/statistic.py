@@ -53,6 +53,8 @@ class Statistic:
     compared_by_limits = False
     # How much small samples flatter the statistic, on the logit scale.
     optimism = 0.0
+    # Whether the cells and the class alone define it, so that its variance can stay with the cells.
+    memorable = False
     _last_replicates: tuple[Resampling, Array] | None = None
 
     def __init__(
@@ -89,10 +91,16 @@ class Statistic:
     @lazy
     def variance(self) -> float:
         """NaN if a class has a single observation."""
-        return self._variance_in(self.cells)
+        return self._variance(clustered=self.cells.clustered)
 
-    def _variance_in(self, cells: Cells) -> float:
-        return float(cell_covariance(cells, self._slopes()[None], stratified=self.stratified)[0, 0])
+    def _variance(self, *, clustered: bool) -> float:
+        def compute() -> float:
+            cells = self.cells if clustered or not self.cells.clustered else unclustered(self.cells)
+            slopes = self._slopes()[None]
+            return float(cell_covariance(cells, slopes, stratified=self.stratified)[0, 0])
+
+        key = type(self), clustered
+        return remembered(self.cells, key, compute) if self.memorable else compute()
 
     def skewness(self) -> float:
         """Of the value's sampling distribution, to first order."""
@@ -144,9 +152,8 @@ class Statistic:
         """`class_sizes`, raised as far as the sample shows that a cluster is worth several rows."""
         if not (self.cells.clustered and self.smooth and self.has_spread()):
             return self.class_sizes
-        independent = unclustered(self.cells)
-        most = kish_class_sizes(independent)
-        seen = most[most > 0] * np.fmin(self._variance_in(independent) / self.variance, 1)
+        most = kish_class_sizes(unclustered(self.cells))
+        seen = most[most > 0] * np.fmin(self._variance(clustered=False) / self.variance, 1)
         errors = seen.min() * min(self._share, 1 - self._share)
         return np.maximum(credible_size(seen, self.class_sizes, errors), self.class_sizes)
 
