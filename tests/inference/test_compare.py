@@ -137,6 +137,14 @@ def test_each_models_influence_is_computed_once(three, monkeypatch):
     assert len(calls) == 3
 
 
+def test_each_model_may_have_its_own_threshold(three):
+    m, cuts = rw.models(*three), {"a": 0, "b": 1, "c": 2}
+    test = m.compare("recall", threshold=cuts)["a", "b"]
+    assert test == rw.compare(m["a"].at(0).recall, m["b"].at(1).recall)
+    with pytest.raises(rw.InputError, match="lacks 'b', 'c'"):
+        m.compare("recall", threshold={"a": 0})
+
+
 @pytest.fixture
 def crossing(rng):
     truth = np.arange(400) < 200

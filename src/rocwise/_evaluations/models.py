@@ -19,7 +19,7 @@ from rocwise._inference.estimate import statistic_of
 from rocwise._inference.several import JointTest, adjusted, joint_test
 from rocwise._inference.venkatraman import CurveComparison, venkatraman_test
 
-Test = TypeVar("Test", Comparison, CurveComparison)
+Test = TypeVar("Test", bound=Comparison | CurveComparison)
 
 
 @dataclass(frozen=True, repr=False)
@@ -146,10 +146,12 @@ class Models(Plotted, Mapping[Any, Binary]):
 
     def _estimates(self, measure: Measure, threshold: Any) -> list[Any]:
         each = threshold if isinstance(threshold, Mapping) else dict.fromkeys(self, threshold)
+        if lacking := [name for name in self if name not in each]:
+            raise InputError(f"threshold lacks {listed(lacking)}. Give one for each model.")
         return [take_measure(evaluation, measure, each[name]) for name, evaluation in self.items()]
 
     @overload
-    def compare(  # type: ignore[overload-overlap]
+    def compare(
         self, measure: Literal["curve"], adjust: str | None = ..., **options: Any
     ) -> CurveComparisons: ...
     @overload

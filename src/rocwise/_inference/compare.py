@@ -83,7 +83,7 @@ class _Recovered(NamedTuple):
     method: str
 
     def limits(self, z: float) -> tuple[float, float]:
-        first, second = (float(getattr(term, "value", term)) for term in self.terms)
+        first, second = (term.value if isinstance(term, Statistic) else term for term in self.terms)
         (low1, high1), (low2, high2) = (_ends(term, z) for term in self.terms)
         if math.isinf(self.difference):
             return low1 - high2, high1 - low2

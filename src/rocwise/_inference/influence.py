@@ -5,7 +5,7 @@ frequencies, clusters, and paired and joint tests all follow from how those valu
 """
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
@@ -16,7 +16,7 @@ from rocwise._kernels.jit import Array
 Result = TypeVar("Result")
 
 
-def remembered(owner: object, key: Hashable, compute: Callable[[], Result]) -> Result:
+def remembered(owner: object, key: object, compute: Callable[[], Result]) -> Result:
     """Compute once for an owner. A result that referred to its owner would keep it alive."""
     memory = vars(owner).setdefault("_remembered", {})
     return memory[key] if key in memory else memory.setdefault(key, compute())
@@ -27,6 +27,7 @@ def _cluster_totals(cells: Cells) -> Array:
 
     def tabulate() -> Array:
         rows, size = cells.need_rows("Clustering"), cells.totals.size
+        assert rows.cluster is not None
         places = cells.of_rows * np.int64(rows.clusters) + rows.cluster
         totals = np.bincount(places, rows.weight, size * rows.clusters)
         return totals.reshape(size, -1).astype(np.float64, copy=False)

@@ -88,7 +88,7 @@ class RateStatistic(Statistic):
             stratified=not rate.depends_on_prevalence,
             bounds=(0, self._total) if rate.kind == "count" else rate.bounds,
             better=rate.better,
-            value=_on_matrix(rate, cells.totals),
+            value=float(_on_matrix(rate, cells.totals)),
         )
 
     def _centred(self, slopes: Array) -> Array:

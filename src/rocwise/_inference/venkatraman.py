@@ -19,7 +19,7 @@ from rocwise._kernels.gaps import error_gaps
 from rocwise._kernels.jit import Array
 from rocwise._kernels.tally import order_rows
 
-MOST_OBSERVATIONS = 5 * 10**7
+MOST_OBSERVATIONS = 2 * 10**7
 
 
 @runtime_checkable
