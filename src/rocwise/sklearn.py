@@ -253,7 +253,7 @@ class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         second = self.decision_function(X) > 0
         return self.classes_[second.astype(np.intp)]
 
-    @available_if(_has_probabilities)
+    @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
         """The estimator's own probabilities, which the threshold does not change."""
         check_is_fitted(self, "threshold_")
@@ -285,7 +285,7 @@ def _two_classes(classes: Any, y: Array) -> Array:
             "Wrap this classifier in OneVsRestClassifier."
         )
     if len(classes) < 2:
-        raise InputError(f"y has {len(classes)} class(es), not more than one class. Pass two.")
+        raise InputError("y has no more than one class. Pass rows of both classes.")
     if len(unknown := np.unique(y[~np.isin(y, classes)])):
         raise InputError(
             f"y has {listed(unknown.tolist())}, but the estimator was fitted on "

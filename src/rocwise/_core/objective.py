@@ -32,7 +32,7 @@ class Goal:
     """
 
     label: str
-    formula: Callable[..., Array]
+    formula: Callable[..., Any]
     sign: int = 1
     scale: float | None = 0
     depends_on_prevalence: bool = True

@@ -32,6 +32,16 @@ VALIDATION_RESAMPLES = range(10, 200)
 INTERVAL_RESAMPLES = range(200, 2000)
 
 
+class ThresholdInterval(Interval):
+    """Its ends are scores, and print exactly, as thresholds do."""
+
+    def __str__(self) -> str:
+        ends = f"{score_text(self.low)} to {score_text(self.high)}"
+        return f"{100 * self.level:g}% CI {ends} ({self.method})"
+
+    __repr__ = __str__
+
+
 class Search(NamedTuple):
     """What it takes to choose again."""
 
@@ -136,7 +146,7 @@ class Cutoff(GoalValue, Plotted):
         # Resamples cannot see between two observed scores, so the interval takes in both gaps.
         beyond = min(lenient + 1, len(search.sample.counts.scores))
         ends: list[Any] = [_score_at(search.sample, cut) for cut in (strict, beyond)]
-        return Interval(min(ends), max(ends), level, "percentile")
+        return ThresholdInterval(min(ends), max(ends), level, "percentile")
 
     def _choose_again(
         self, method: str, n_resamples: int | range, seed: int | None

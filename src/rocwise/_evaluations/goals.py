@@ -125,7 +125,7 @@ def _at_prevalence(goal: Goal, prevalence: float | None) -> Goal:
     if prevalence is None or not goal.depends_on_prevalence:
         return goal
 
-    def formula(tp: Array, fp: Array, fn: Array, tn: Array, *costs: Array) -> Array:
+    def formula(tp: Array, fp: Array, fn: Array, tn: Array, *costs: Array) -> Any:
         if not costs:
             return goal.formula(*reweighted(tp, fp, fn, tn, prevalence=prevalence))
         positive, negative, _, _ = reweighted(tp + fn, fp + tn, 0, 0, prevalence=prevalence)
@@ -143,7 +143,7 @@ def _cost_goal(costs: Cost, cells: Cells) -> Goal:
         negatives, positives = cells.totals.sum(axis=1)
         benefits = -min(tp, fn, 0) * positives - min(fp, tn, 0) * negatives
 
-        def total(*counts: Array) -> Array:
+        def total(*counts: Array) -> Any:
             return sum(p * count for p, count in zip((tp, fp, fn, tn), counts, strict=True) if p)
 
         return Goal(repr(costs), total, -1, benefits, is_cost=True)

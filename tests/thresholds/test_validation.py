@@ -1,0 +1,123 @@
+import pickle
+
+import numpy as np
+import pytest
+from scipy.special import ndtr
+
+import rocwise as rw
+from rocwise._core.sample import Sample
+from rocwise._inference import choices
+
+
+def test_it_matches_a_plain_loop_over_resamples(binormal):
+    truth, scores = binormal(40, seed=3)
+    amounts = np.random.default_rng(1).exponential(3, 40)
+    generator, sums = np.random.default_rng(0), np.zeros((2, 3))
+    for _ in range(3000):
+        drawn = generator.integers(40, size=40)
+        cut = rw.binary(truth[drawn], scores[drawn]).best(rw.cost(fp=1, fn=amounts[drawn]))
+        flagged = cut.predict(scores)
+        costs = np.where(truth, amounts * ~flagged, flagged)
+        for row in set(range(40)) - set(drawn.tolist()):
+            sums[int(truth[row])] += 1, flagged[row], costs[row]
+    validated = rw.binary(truth, scores).best(rw.cost(fp=1, fn=amounts)).validate(20_000)
+    assert [validated.fpr, validated.sensitivity] == pytest.approx(
+        sums[:, 1] / sums[:, 0], abs=0.015
+    )
+    assert validated.total_cost == pytest.approx(sums[:, 2] / sums[:, 0] @ np.bincount(truth), 0.02)
+
+
+@pytest.mark.parametrize("copies", [1, 4])
+def test_pure_noise_validates_near_zero(copies):
+    generator, cluster = np.random.default_rng(0), np.arange(60).repeat(copies)
+    cuts = [
+        rw.binary(cluster % 2, generator.normal(size=60)[cluster], cluster=cluster).best()
+        for _ in range(200)
+    ]
+    assert np.mean([cut.value for cut in cuts]) > 0.12
+    assert abs(np.mean([cut.validate(50).youden for cut in cuts])) < 0.03
+
+
+def test_equivalent_inputs_agree(binormal):
+    truth, scores = binormal(150)
+    weights, goal = 1 + np.arange(150) % 3, rw.cost(fp=1, fn=3)
+
+    def validated(goal=goal, scores=scores, truth=truth, **options):
+        return rw.binary(truth, scores, **options).best(goal, prevalence=0.2).validate(3000)
+
+    plain, weighted = validated(), validated(sample_weight=weights)
+    assert validated(scores=-scores, direction="lower") == plain
+    scaled = validated(sample_weight=weights * 0.1)
+    assert scaled.matrix == pytest.approx(weighted.matrix * 0.1)
+    assert [*scaled.youden.ci()] == pytest.approx([*weighted.youden.ci()])
+    repeated = validated(scores=scores.repeat(weights), truth=truth.repeat(weights))
+    assert validated(frequency=weights) == repeated
+    by_row = validated(rw.cost(fp=1, fn=np.full(150, 3)))
+    assert by_row.cost_per_row == pytest.approx(plain.cost_per_row, 0.02)
+    sample = rw.binary(truth, scores)._sample
+    assert (
+        rw.Binary(Sample(sample.counts, sample.classes)).best(goal, prevalence=0.2).validate(3000)
+        == plain
+    )
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("options", [{}, {"goal": "sensitivity", "at_most": {"flagged": 50}}])
+def test_the_shortcuts_for_large_samples_change_little(binormal, monkeypatch, weighted, options):
+    truth, scores = binormal(6000)
+    weights = np.random.default_rng(1).uniform(0.5, 2, 6000) if weighted else None
+    cut = rw.binary(truth, scores, sample_weight=weights).best(**options)
+    whole, interval = cut.validate(2000), cut.ci(n_resamples=600)
+    monkeypatch.setattr(choices, "MOST_SCORES", 1000)
+    monkeypatch.setattr(choices, "MOST_WEIGHTED_ROWS", 1000)
+    assert cut.validate(2000).value == pytest.approx(whole.value, 0.04)
+    assert [*cut.ci(n_resamples=600)] == pytest.approx([*interval], abs=0.08)
+
+
+def test_a_large_sample_finds_the_truth_on_any_number_of_threads(binormal, monkeypatch):
+    cut = rw.binary(*binormal(300_000)).best()
+    validated = cut.validate()
+    assert 2 * ndtr(0.5) - 1 in validated.youden.ci()
+    assert 0.5 in cut.ci(n_resamples=200)
+    monkeypatch.setenv("ROCWISE_NUM_THREADS", "1")
+    assert cut.validate() == validated != cut.validate(seed=1)
+
+
+def test_results_say_where_they_were_measured(binormal):
+    cut = rw.binary(*binormal(80)).best()
+    validated = cut.validate()
+    assert "in-sample sensitivity" in str(cut)
+    assert "in sample" in str(cut.confusion)
+    for same in (validated, validated.at_prevalence(0.1), pickle.loads(pickle.dumps(validated))):
+        assert "out of sample" in str(same)
+        assert same.sensitivity == pytest.approx(validated.sensitivity)
+    assert np.isfinite(validated.table()["high"]).all()
+    assert validated.at_prevalence(0.1).ppv < validated.ppv
+
+
+def test_clusters_widen_the_intervals(binormal):
+    truth, scores = (column.repeat(10) for column in binormal(60))
+    widths = [
+        np.ptp([*rw.binary(truth, scores, cluster=cluster).best().validate().sensitivity.ci()])
+        for cluster in (None, np.arange(600) // 10)
+    ]
+    assert widths[1] > 2.5 * widths[0]
+
+
+def test_resamples_without_a_cut_are_counted():
+    ev = rw.binary([1, 0, 0, 1, 0, 1, 0, 0], range(8, 0, -1))
+    validated = ev.best("sensitivity", at_least={"ppv": 0.9}).validate()
+    assert 0 < validated.n_skipped < validated.n_resamples
+    assert "allowed no cut" in str(validated)
+
+
+def test_the_interval_of_a_perfect_sample_spans_the_gap():
+    interval = rw.binary([0] * 20 + [1] * 20, [1] * 20 + [9] * 20).best().ci()
+    assert [*interval] == [1, 9]
+
+
+def test_refusals():
+    with pytest.raises(rw.InputError, match="at least two rows"):
+        rw.binary([0, 0, 1], [1, 2, 3]).best().validate()
+    with pytest.raises(rw.InputError, match="n_resamples"):
+        rw.binary([0, 0, 1, 1], [1, 2, 3, 4]).best().validate(0)
