@@ -129,7 +129,7 @@ class Sketch(Stream):
 
     def _joined(self, contents: Contents, points: Points) -> Contents:
         bins = Bins.drawn(contents.bins.points(), points, self._most)
-        # Weights are summed in pairs, once for each bit of a key and a few times for the key itself.
+        # A weight is added to others once for each bit of its key, and a few times at the key.
         return Contents(bins, contents.roundings and contents.roundings + KEY_BITS + 8)
 
     def _absorb(self, contents: Contents) -> None:

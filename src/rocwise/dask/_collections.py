@@ -1,0 +1,152 @@
+"""Evaluating the columns of a Dask data frame, or Dask arrays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from dask.base import is_dask_collection
+from dask.delayed import Delayed
+
+from rocwise._core.errors import InputError, RowError, listed
+from rocwise._evaluations.binary import Binary
+from rocwise._streams.ledger import Ledger
+from rocwise.dask._evaluation import RANGE_SIZE, evaluate, plan_of
+from rocwise.dask._parts import Plan, Survey, count_part, placed
+from rocwise.dask._records import Kept
+from rocwise.dask._runner import constant, current_runner, task
+
+ARGUMENTS = ("y_true", "y_score", "sample_weight", "frequency")
+
+
+def binary(
+    data: Any = None,
+    truth: Any = None,
+    score: Any = None,
+    *,
+    positive: Any = None,
+    direction: str = "higher",
+    sample_weight: Any = None,
+    frequency: Any = None,
+    cluster: Any = None,
+    missing: str = "raise",
+    range_size: int = RANGE_SIZE,
+) -> Binary:
+    """Evaluate a score exactly, without any process holding all the rows.
+
+    Pass a Dask data frame and the names of its columns, or Dask arrays or series, as in
+    `binary(y_true, y_score)`. The other options are those of `rocwise.binary`. One task holds about
+    `range_size` distinct scores. The work runs at once, on the current `distributed` client if
+    there is one, and else on this machine's cores and disk.
+
+    With many distinct scores the result is a `LargeBinary`, whose count table stays in pieces.
+
+    >>> import dask.array as da
+    >>> binary(da.from_array([1, 0, 1, 0], chunks=2), da.from_array([2, 1, 4, 3], chunks=2)).auc()
+    AUC = 0.750
+    """
+    if cluster is not None:
+        raise InputError(
+            "Clusters need the rows in one place, and rocwise.dask keeps only their counts. "
+            "Use rocwise.binary on a sample of whole clusters."
+        )
+    is_frame = is_dask_collection(data) and hasattr(data, "columns") and data.ndim == 2
+    if not is_frame and data is not None:
+        if truth is not None and score is not None:
+            raise InputError(
+                f"The data is a {type(data).__name__}, not a Dask data frame. "
+                "For rows in memory, use rocwise.binary."
+            )
+        truth, score = data, score if truth is None else truth
+    if truth is None or score is None:
+        raise InputError("Say what to evaluate, as in binary(ddf, truth='y', score='p').")
+    given = zip(ARGUMENTS, (truth, score, sample_weight, frequency), strict=True)
+    columns = {argument: column for argument, column in given if column is not None}
+    names = columns if is_frame else {}
+    parts = _partitions(data, names) if is_frame else _blocks(columns)
+    runner = current_runner()
+    plan = plan_of(positive, direction, missing, range_size, runner)
+    shared = constant((plan, names))
+    tasks = [task(_count, shared, number, *part) for number, part in enumerate(parts)]
+    name = score if is_frame else None if hasattr(score, "chunks") else getattr(score, "name", None)
+    return evaluate(tasks, plan, runner, name if isinstance(name, str) and name else None)
+
+
+def _partitions(frame: Any, names: Mapping[str, Any]) -> list[tuple[Delayed]]:
+    present = list(frame.columns)
+    for argument, name in names.items():
+        if is_dask_collection(name) or np.ndim(name):
+            raise InputError(f"With a data frame, name the column that holds {argument}.")
+        if present.count(name) != 1:
+            problem = "several columns" if name in present else "no column"
+            raise InputError(
+                f"The data frame has {problem} named {name!r}. "
+                f"Its columns are {listed(present, 30)}."
+            )
+    return [(part,) for part in frame[list(dict.fromkeys(names.values()))].to_delayed()]
+
+
+def _blocks(columns: Mapping[str, Any]) -> list[tuple[Delayed | None, ...]]:
+    """The blocks of each argument, cut at the same rows."""
+    lazy = [argument for argument in ARGUMENTS if is_dask_collection(columns.get(argument))]
+    if not lazy:
+        raise InputError(
+            "Neither input is a Dask collection. For rows in memory use rocwise.binary."
+        )
+    model = "y_score" if "y_score" in lazy else lazy[0]
+    blocks = {
+        argument: list(np.ravel(_cut_like(column, argument, columns[model], model)))
+        for argument, column in columns.items()
+    }
+    count = len(blocks[model])
+    for argument, parts in blocks.items():
+        if len(parts) != count:
+            raise InputError(
+                f"{argument} has {len(parts):,} partitions, but {model} has {count:,}. Take both "
+                "from one data frame, or call compute_chunk_sizes() on arrays."
+            )
+    return list(zip(*(blocks.get(name, [None] * count) for name in ARGUMENTS), strict=True))
+
+
+def _cut_like(column: Any, argument: str, model: Any, model_argument: str) -> Any:
+    import dask.array as da
+
+    sizes = model.chunks[0] if isinstance(model, da.Array) and model.ndim else (np.nan,)
+    if not is_dask_collection(column):
+        if np.isnan(sum(sizes)) or not np.ndim(column):
+            raise InputError(f"{argument} is no Dask collection. Pass one, as {model_argument} is.")
+        column = da.from_array(np.asanyarray(column), name=False)
+    if not isinstance(column, da.Array):
+        parts = np.empty(column.npartitions, object)
+        parts[:] = column.to_delayed()
+        return parts
+    if column.ndim != 1 and column.shape[1:] != (1,):
+        raise InputError(
+            f"{argument} has shape {column.shape}. Pass one value a row, such as {argument}[:, 1]."
+        )
+    if not np.isnan(sum(sizes) + column.shape[0]):
+        if column.shape[0] != sum(sizes):
+            raise InputError(
+                f"{argument} has {column.shape[0]:,} rows, but {model_argument} has "
+                f"{sum(sizes):,}. Pass one value for each row."
+            )
+        column = column.rechunk({0: sizes})
+    return column.to_delayed()
+
+
+def _count(
+    shared: tuple[Plan, Mapping[str, Any]], number: int, *columns: Any
+) -> tuple[list[Kept], Survey]:
+    (plan, names), place = shared, f"Partition {number}"
+    if names:
+        columns = tuple(columns[0][names[each]] if each in names else None for each in ARGUMENTS)
+    ledger = Ledger(plan.positive, plan.direction, plan.missing)
+    try:
+        batch = ledger.admit(*columns).private()
+    except RowError as error:
+        if error.argument in names:
+            error.argument = f"column {names[error.argument]!r}"
+        raise InputError(f"{place}: {error}") from None
+    except InputError as error:
+        raise placed(error, place) from None
+    kept, found = count_part([batch], plan, number)
+    return kept, Survey(place, ledger, *found, {})

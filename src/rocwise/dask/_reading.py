@@ -1,0 +1,145 @@
+"""Evaluating files of any size, read by the strict readers wherever their tasks run."""
+
+import math
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rocwise._core.errors import InputError, RowError
+from rocwise._evaluations.binary import Binary
+from rocwise._files.sources import File, Source, find_files
+from rocwise._streams.ledger import Batch, Ledger
+from rocwise._streams.tallies import join_batches
+from rocwise.dask._evaluation import RANGE_SIZE, evaluate, plan_of
+from rocwise.dask._parts import Plan, Survey, count_part, placed
+from rocwise.dask._records import Kept
+from rocwise.dask._runner import ClusterRunner, Runner, constant, task
+
+if TYPE_CHECKING:
+    from rocwise._files.table import Table
+
+TABLE_ROWS = 1 << 21
+# A larger Parquet file is shared among several tasks. Text can only be read from its start.
+PART_BYTES = 1 << 26
+CONNECT_SECONDS = 10
+
+
+class Request(NamedTuple):
+    """The columns by argument, and the options of the readers."""
+
+    columns: Mapping[str, str]
+    options: Mapping[str, Any]
+    plan: Plan
+
+
+def binary_from_files(
+    source: Source,
+    truth: str,
+    score: str,
+    *,
+    positive: Any = None,
+    direction: str = "higher",
+    sample_weight: str | None = None,
+    frequency: str | None = None,
+    missing: str = "raise",
+    scheduler: Any = None,
+    range_size: int = RANGE_SIZE,
+    **options: Any,
+) -> Binary:
+    r"""Evaluate a file, a folder, a pattern or a list of those, as `rocwise.read` would read it.
+
+    `scheduler` is the address of a Dask scheduler, or a client. Its workers must see the files at
+    the same paths. With None, the work runs on this machine and keeps its counts on disk.
+    `options` are those of `rocwise.read`, and the rest is as for `rocwise.dask.binary`.
+
+    >>> import io
+    >>> binary_from_files(io.StringIO("y,p\n1,2\n0,1\n1,4\n0,3\n"), "y", "p").auc()
+    AUC = 0.750
+    """
+    given = {"y_true": truth, "y_score": score, "sample_weight": sample_weight}
+    columns = {
+        k: name for k, name in (given | {"frequency": frequency}).items() if name is not None
+    }
+    if list(columns.values()).count(truth) > 1:
+        raise InputError(f"The column {truth!r} is both the truth and a number. Name two columns.")
+    parts = [
+        (file, part, count)
+        for file in find_files(source)
+        for count in [_count_parts(file)]
+        for part in range(count)
+    ]
+    runner = Runner("threads") if scheduler is None else _connect(scheduler)
+    plan = plan_of(positive, direction, missing, range_size, runner)
+    request = constant(Request(columns, {**options, "missing": missing}, plan))
+    tasks = [task(_count, request, number, constant(part)) for number, part in enumerate(parts)]
+    return evaluate(tasks, plan, runner, score)
+
+
+def _connect(scheduler: Any) -> Runner:
+    if not isinstance(scheduler, str):
+        return ClusterRunner(scheduler)
+    from distributed import Client
+
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TimeoutError):
+        raise InputError(
+            f"No Dask scheduler answers at {scheduler!r}. Check the address, such as "
+            "tcp://HOST:8786, that `dask scheduler` printed."
+        ) from None
+    return ClusterRunner(client, owned=True)
+
+
+def _count_parts(file: File) -> int:
+    if not isinstance(file.content, Path) or (size := file.content.stat().st_size) <= PART_BYTES:
+        return 1
+    with file.open() as stream:
+        return math.ceil(size / PART_BYTES) if stream.read(4) == b"PAR1" else 1
+
+
+def _count(request: Request, number: int, part: tuple[File, int, int]) -> tuple[list[Kept], Survey]:
+    from rocwise.dask._slices import read_part  # Polars is needed only where files are read.
+
+    file, (columns, options, plan) = part[0], request
+    if isinstance(file.content, Path) and not file.content.exists():
+        raise file.error("a worker cannot find it. Put it where all workers see it at that path.")
+    roles = {name: "label" if role == "y_true" else "number" for role, name in columns.items()}
+    checker = Checker(file, columns, plan)
+    kept, found = count_part(checker.batches(read_part(*part, roles, options)), plan, number)
+    return kept, Survey(file.name, checker.ledger, *found, checker.spellings)
+
+
+class Checker:
+    """Checks a file's tables as batches. Text labels count by a key that all spellings share."""
+
+    def __init__(self, file: File, columns: Mapping[str, str], plan: Plan) -> None:
+        self.file, self.columns, self.positive = file, columns, plan.positive
+        self.ledger = Ledger(None, plan.direction, plan.missing)
+        self.spellings: dict[Any, Any] = {}
+
+    def batches(self, tables: Iterator["Table"]) -> Iterator[Batch]:
+        waiting: list[Batch] = []
+        for table in tables:
+            self.ledger.dropped += table.dropped
+            if table.rows:
+                waiting.append(self._admit(table))
+            if sum(len(batch.scores) for batch in waiting) >= TABLE_ROWS:
+                yield join_batches(waiting)
+                waiting = []
+        if waiting:
+            yield join_batches(waiting)
+
+    def _admit(self, table: "Table") -> Batch:
+        from rocwise.dask._slices import by_key
+
+        values = {argument: table[name] for argument, name in self.columns.items()}
+        labels, self.ledger.positive, spellings = by_key(values["y_true"], self.positive)
+        self.spellings = spellings | self.spellings
+        weights = values.get("sample_weight"), values.get("frequency")
+        try:
+            return self.ledger.admit(labels, values["y_score"], *weights).private()
+        except RowError as error:
+            raise table.explain(error, self.columns[error.argument]) from None
+        except InputError as error:
+            error.args = (str(error).replace("y_true", f"column {self.columns['y_true']!r}", 1),)
+            raise placed(error, self.file.name) from None

@@ -1,0 +1,126 @@
+"""Running tasks and keeping their tables: on a cluster's workers, or else in a temporary folder."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Sequence
+from operator import getitem
+from pathlib import Path
+from typing import Any
+
+import dask
+from dask.base import get_scheduler
+from dask.callbacks import Callback
+from dask.delayed import Delayed, delayed
+
+from rocwise._core.errors import InputError
+from rocwise._core.progress import progress
+from rocwise._kernels.threads import thread_count
+
+# Each thread of a local run holds one range, with some 300 MB of working space.
+MOST_THREADS = 8
+
+
+def task(function: Callable[..., Any], *arguments: Any) -> Delayed:
+    """A call that Dask makes later. Wrap an argument in `constant` unless it is a task or plain."""
+    return delayed(function, pure=False)(*arguments)
+
+
+def constant(value: Any) -> Delayed:
+    """A value that is sent once however many tasks use it, and is not searched for tasks."""
+    return delayed(value, traverse=False, pure=False)
+
+
+class Runner:
+    """Uses one of Dask's schedulers for a single machine, which cannot spill to disk themselves."""
+
+    folder: Path | None = None
+    closed = False
+
+    def __init__(self, scheduler: Any) -> None:
+        self.scheduler = scheduler
+        parent = dask.config.get("temporary-directory", None)
+        try:
+            self.folder = Path(tempfile.mkdtemp(prefix="rocwise-", dir=parent)).absolute()
+        except OSError as error:
+            raise InputError(
+                f"Cannot make a temporary folder in {parent}: {error.strerror}. "
+                "Set DASK_TEMPORARY_DIRECTORY to a folder that can be written."
+            ) from None
+        self._release = weakref.finalize(self, _remove, self.folder, os.getpid())
+
+    def close(self) -> None:
+        """Let go of all the tables."""
+        self.closed = True
+        self._release()
+
+    def gather(self, tasks: Sequence[Delayed], description: str) -> list[Any]:
+        """The results of the tasks, whose progress a terminal shows."""
+        if self.closed:
+            raise InputError(
+                "This needs the full counts, which went when the result or its Dask client was "
+                "closed. Ask for it before closing them."
+            )
+        with progress(description, len(tasks)) as advance:
+            return self._compute(tasks, advance)
+
+    def _compute(self, tasks: Sequence[Delayed], advance: Callable[[float], None]) -> list[Any]:
+        keys = {each.key for each in tasks}
+        ticks = Callback(posttask=lambda key, *_: advance(key in keys))
+        threads = dask.config.get("num_workers", None) or min(thread_count(), MOST_THREADS)
+        options = {"num_workers": threads, "callbacks": [ticks._callback]}
+        return list(dask.compute(*tasks, scheduler=self.scheduler, **options))
+
+    def persist(self, tasks: Sequence[Delayed], description: str) -> tuple[list[Any], list[Any]]:
+        """Run tasks that return a pair. Give handles of the first parts, and the second parts."""
+        results = self.gather(tasks, description)
+        return [kept for kept, _ in results], [about for _, about in results]
+
+
+def _remove(folder: Path, owner: int) -> None:
+    if os.getpid() == owner:  # A forked child must leave its parent's files alone.
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+class ClusterRunner(Runner):
+    """Uses a `distributed` client, which it closes if `owned`. Lost tables are computed again."""
+
+    def __init__(self, client: Any, *, owned: bool = False) -> None:
+        self.client, self.held = client, list[Delayed]()
+        self._release = weakref.finalize(self, client.close if owned else bool)
+
+    def close(self) -> None:
+        if self.client.status == "running":
+            self.client.cancel(self.held)
+        super().close()
+
+    def gather(self, tasks: Sequence[Delayed], description: str) -> list[Any]:
+        self.closed = self.closed or self.client.status != "running"
+        return super().gather(tasks, description)
+
+    def _compute(self, tasks: Sequence[Delayed], advance: Callable[[float], None]) -> list[Any]:
+        from distributed import as_completed
+
+        futures = self.client.compute(list(tasks), optimize_graph=False)
+        try:
+            for future in as_completed(futures, loop=self.client.loop):
+                if future.status != "finished":
+                    future.result()  # The first error ends the wait.
+                advance(1)
+            return list(self.client.gather(futures))
+        except BaseException:
+            self.client.cancel(futures)
+            raise
+
+    def persist(self, tasks: Sequence[Delayed], description: str) -> tuple[list[Any], list[Any]]:
+        halves = [task(getitem, each, half) for half in (0, 1) for each in tasks]
+        self.held = self.client.persist(halves, optimize_graph=False)
+        return self.held[: len(tasks)], self.gather(self.held[len(tasks) :], description)
+
+
+def current_runner() -> Runner:
+    """The scheduler that `compute()` would use now."""
+    scheduler = get_scheduler()
+    client = getattr(scheduler, "__self__", None)
+    return ClusterRunner(client) if hasattr(client, "futures") else Runner(scheduler or "threads")

@@ -1,0 +1,157 @@
+"""A count table that lies in ranges, and exact questions about it.
+
+The client holds only its outline. A question goes to the ranges, and each answers it on the outline
+with its own columns restored. That is an ordinary sample, in which every cut has its true counts.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, NamedTuple, NoReturn, TypeVar
+
+import numpy as np
+
+from rocwise._core.cells import Cells
+from rocwise._core.errors import InputError
+from rocwise._core.numbers import Number
+from rocwise._core.sample import Classes, Sample
+from rocwise._kernels.jit import Array
+from rocwise.dask._outline import Outline
+from rocwise.dask._records import Kept, fetch, unpack
+from rocwise.dask._runner import Runner, constant, task
+
+Answer = TypeVar("Answer")
+
+
+def refuse(purpose: str, remedy: str = "") -> NoReturn:
+    """Say what cannot be done while the count table lies in pieces."""
+    raise InputError(
+        f"{purpose} needs the whole count table in one place, but this result is too large and "
+        f"keeps it in pieces. {remedy or 'Use rocwise.binary on a random sample of the rows.'}"
+    )
+
+
+class Context(NamedTuple):
+    """All that the client knows, in a form to send."""
+
+    outline: Outline
+    classes: Classes
+    sizes: Array
+    dropped: int
+    descending: bool
+
+    def sample(self) -> Sample:
+        return self.outline.tally.sample(*self[1:4], descending=self.descending)
+
+
+class View(NamedTuple):
+    """The table as one range sees it. `own` is its columns, and `outline` numbers the cuts."""
+
+    sample: Sample
+    own: slice
+    outline: Outline
+    context: Context
+
+
+class Ranges(NamedTuple):
+    """The tables of the ranges. Range r holds the scores from cut `edges[r]` to `edges[r + 1]`."""
+
+    tables: Sequence[Any]
+    edges: Array
+    runner: Runner
+
+
+class ThinSample(Sample):
+    """The outline as a sample, which is right for drawing. `auc` and `split_at` are exact."""
+
+    exact_auc: float
+
+    def __init__(self, context: Context, ranges: Ranges | None) -> None:
+        vars(self).update(vars(context.sample()))
+        self.context, self.ranges = context, ranges
+
+    def auc(self) -> float:
+        return self.exact_auc
+
+    def split_at(self, threshold: Number | None) -> Cells:
+        return Sample.split_at(self.with_thresholds([threshold]), threshold)
+
+    def with_thresholds(self, thresholds: Sequence[Number | None]) -> "ThinSample":
+        """The outline with the cuts of these thresholds."""
+        cuts, unsure = self.context.outline.cuts, []
+        for threshold in thresholds:
+            place = self.counts.cut_at(threshold)
+            between = place + 1 < len(cuts) and cuts[place + 1] > cuts[place] + 1
+            if between and threshold != self.counts.threshold_of(place):
+                unsure.append(place)
+        return self.refined(partial(_places_of, thresholds), self.ranges_of(unsure))
+
+    def ranges_of(self, columns: Any) -> list[int]:
+        """The ranges that these columns of the outline belong to."""
+        if not len(columns):
+            return []
+        starts = self.context.outline.cuts[:-1].take(columns, mode="clip")
+        return np.unique(self._need_ranges().edges.searchsorted(starts, "right") - 1).tolist()
+
+    def ask(
+        self,
+        question: Callable[[View], Answer],
+        numbers: Iterable[int] | None = None,
+        description: str = "Reading the counts",
+    ) -> list[Answer]:
+        """Put a question to some ranges, or to all."""
+        tables, edges, runner = self._need_ranges()
+        shared = constant((question, self.context))
+        numbers = range(len(tables)) if numbers is None else numbers
+        tasks = [task(_answer, tables[number], shared, int(edges[number])) for number in numbers]
+        return runner.gather(tasks, description)
+
+    def refined(self, pick: Callable[[View], Any], numbers: Sequence[int]) -> "ThinSample":
+        """The outline with more cuts: those that `pick` finds in the view of each range named."""
+        if not numbers:
+            return self
+        outline, parts, done = self.context.outline, [], 0
+        for detail in self.ask(partial(_detail, pick), numbers):
+            start, stop = outline.cuts.searchsorted(detail.cuts[[0, -1]]).tolist()
+            parts += [outline.columns(done, start), detail]
+            done = stop
+        outline = Outline.joined([*parts, outline.columns(done, len(outline.cuts) - 1)])
+        refined = ThinSample(self.context._replace(outline=outline), self.ranges)
+        refined.exact_auc = self.exact_auc
+        return refined
+
+    def _need_ranges(self) -> Ranges:
+        if self.ranges is None:
+            raise InputError(
+                "This result was pickled, and so left its counts behind. "
+                "Ask for this before pickling, or evaluate the data again."
+            )
+        return self.ranges
+
+    def __deepcopy__(self, memo: Any) -> "ThinSample":
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ThinSample, (self.context, None), {"exact_auc": self.exact_auc}
+
+
+def _answer(
+    table: Kept, shared: tuple[Callable[[View], Answer], Context], first_cut: int
+) -> Answer:
+    question, context = shared
+    outline, own = context.outline, Outline.whole(unpack(fetch(table)), first_cut)
+    start, stop = outline.cuts.searchsorted(own.cuts[[0, -1]]).tolist()
+    parts = outline.columns(0, start), own, outline.columns(stop, len(outline.cuts) - 1)
+    restored = context._replace(outline=Outline.joined(parts))
+    columns = slice(start, start + len(own.tally.scores))
+    return question(View(restored.sample(), columns, restored.outline, context))
+
+
+def _detail(pick: Callable[[View], Any], view: View) -> Outline:
+    own = view.outline.columns(view.own.start, view.own.stop)
+    known = view.context.outline.cuts - own.cuts[0]
+    return own.pooled(np.append(known, np.asarray(pick(view), np.int64) - view.own.start))
+
+
+def _places_of(thresholds: Sequence[Number | None], view: View) -> list[int]:
+    """Each threshold's cut, and the next, which shows that no score lies between."""
+    return [view.sample.counts.cut_at(each) + step for each in thresholds for step in (0, 1)]

@@ -1,0 +1,130 @@
+"""The second pass: the parts' tables are cut by score, and each range's pieces are joined."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from dask.delayed import Delayed
+
+from rocwise._kernels.jit import Array
+from rocwise._streams.tallies import collate
+from rocwise.dask._outline import Outline, thinned
+from rocwise.dask._parts import Plan, Survey
+from rocwise.dask._records import Kept, converted, fetch, keep, pack, shared_type, unpack
+from rocwise.dask._runner import constant, task
+
+
+class Layout(NamedTuple):
+    """How the scores are divided. Each splitter is the last score of its range."""
+
+    splitters: Array
+    kind: np.dtype
+    totals: Array
+    descending: bool
+    folder: Path | None
+
+    @classmethod
+    def of(cls, surveys: Sequence[Survey], plan: Plan) -> "Layout":
+        kind = shared_type([records for survey in surveys for records in survey.extremes])
+        parts = [scores for survey in surveys for scores in survey.samples]
+        samples = np.concatenate(parts, dtype=kind["score"], casting="unsafe")
+        descending = plan.direction == "higher"
+        scores, (copies,) = collate(samples, np.ones((1, len(samples))), descending=descending)
+        records = copies.cumsum() * plan.sample_step
+        count = -(-len(samples) * plan.sample_step // plan.range_size)
+        shares = np.arange(1, count) * (len(samples) * plan.sample_step / max(count, 1))
+        splitters = scores[np.unique(records.searchsorted(shares))]
+        totals = np.sum([survey.totals for survey in surveys], axis=0)
+        return cls(splitters, kind, totals, descending, plan.folder)
+
+    @property
+    def count(self) -> int:
+        return len(self.splitters) + 1
+
+    def edges(self, records: Array) -> Array:
+        """Where each range starts in a table, and where the last one ends."""
+        scores = records["score"]
+        if self.descending:
+            inner = len(scores) - scores[::-1].searchsorted(self.splitters)
+        else:
+            inner = scores.searchsorted(self.splitters, "right")
+        return np.concatenate(([0], inner, [len(scores)]))
+
+    def piece(self, records: Array, number: int) -> Array:
+        """One range of a table, found without reading the rest."""
+
+        def end_of(range_number: int) -> int:
+            if not 0 <= range_number < len(self.splitters):
+                return len(records) * (range_number >= 0)
+            last, sign = self.splitters[range_number].item(), -1 if self.descending else 1
+            return bisect_left(records["score"], True, key=lambda s: sign * s.item() > sign * last)
+
+        return converted(records[end_of(number - 1) : end_of(number)], self.kind)
+
+
+def range_tasks(parts: Sequence[Any], layout: Layout) -> list[Delayed]:
+    """For each range, a task that gives its table, and its outline as `thinned` does."""
+    shared = constant(layout)
+    if layout.folder is not None:  # On one disk, every range can read its pieces where they lie.
+        files = constant([path for part in parts for path in part])
+        return [task(_from_files, files, shared, number) for number in range(layout.count)]
+    if layout.count == 1:
+        return [task(_from_parts, list(parts), shared)]
+    import dask.dataframe
+
+    frames = [task(_as_frame, part, shared, number) for number, part in enumerate(parts)]
+    pieces = dask.dataframe.from_delayed(frames, meta=_as_frame([], layout, 0), verify_meta=False)
+    # Left to choose, Dask takes a client that is not its default for a single machine.
+    method = "tasks" if dask.config.get("dataframe.shuffle.method", None) == "tasks" else "p2p"
+    divisions = list(range(layout.count + 1))
+    shuffled = pieces.set_index("range", divisions=divisions, shuffle_method=method)
+    return [task(_from_frame, frame, shared, n) for n, frame in enumerate(shuffled.to_delayed())]
+
+
+def _as_frame(tables: Sequence[Array], layout: Layout, part: int) -> Any:
+    """A row for each piece, with its records as bytes: the shuffle then moves only a few rows."""
+    import pandas as pd
+    import pyarrow as pa
+
+    ranges, pieces = [np.empty(0, np.int64)], []
+    for table in tables:
+        records = converted(table, layout.kind)
+        edges = layout.edges(records)
+        used = np.flatnonzero(np.diff(edges))
+        offsets = np.append(edges[used], len(records)) * records.itemsize
+        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(records.view(np.uint8))]
+        ranges.append(used)
+        pieces.append(pa.Array.from_buffers(pa.large_binary(), len(used), buffers))
+    column = pd.arrays.ArrowExtensionArray(pa.chunked_array(pieces, pa.large_binary()))
+    order = np.arange(len(column)) + (part << 32)
+    return pd.DataFrame({"range": np.concatenate(ranges), "order": order, "records": column})
+
+
+Range = tuple[Kept, tuple[Outline, bool] | None]
+
+
+def _from_frame(frame: Any, layout: Layout, number: int) -> Range:
+    # Pieces arrive in any order, and sums of weights should not depend on it.
+    pieces = frame["records"].to_numpy()[frame["order"].to_numpy().argsort()]
+    return _joined(np.frombuffer(b"".join(pieces), layout.kind), layout, number)
+
+
+def _from_parts(parts: Sequence[Sequence[Array]], layout: Layout) -> Range:
+    tables = [converted(table, layout.kind) for part in parts for table in part]
+    return _joined(np.concatenate(tables), layout, 0)
+
+
+def _from_files(files: Sequence[Path], layout: Layout, number: int) -> Range:
+    # Copying each piece closes its file, of which there may be more than can be open at once.
+    pieces = [layout.piece(fetch(path), number).tobytes() for path in files]
+    return _joined(np.frombuffer(b"".join(pieces), layout.kind), layout, number)
+
+
+def _joined(records: Array, layout: Layout, number: int) -> Range:
+    if not len(records):
+        return records, None
+    tally = collate(*unpack(records), descending=layout.descending)
+    ends = {"at_start": number == 0, "at_end": number == layout.count - 1}
+    return keep(pack(tally), layout.folder), thinned(tally, layout.totals, **ends)

@@ -1,0 +1,80 @@
+import io
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+from scale.cases import assert_same_summary, simulated
+
+import rocwise as rw
+from rocwise._core import progress
+from rocwise.dask import _reading, binary_from_files
+
+
+@pytest.fixture
+def rows():
+    labels, scores = simulated(6000)
+    return pl.DataFrame({"y": labels, "p": scores, "w": np.linspace(0, 2, len(labels))})
+
+
+@pytest.mark.parametrize("kind", ["csv", "parquet"])
+def test_a_folder_or_a_pattern(rows, tmp_path, kind):
+    for number, piece in enumerate([rows[:0], *rows.sort("y").iter_slices(1100)]):
+        getattr(piece, f"write_{kind}")(tmp_path / f"{number}.{kind}")
+    expected = rw.binary(rows["y"], rows["p"], positive=0, sample_weight=rows["w"])
+    for source in (tmp_path, tmp_path / f"*.{kind}", sorted(tmp_path.iterdir())):
+        found = binary_from_files(source, "y", "p", positive="0", sample_weight="w", range_size=900)
+        assert_same_summary(found, expected)
+
+
+def test_a_large_parquet_file_is_shared_out(rows, tmp_path, monkeypatch):
+    monkeypatch.setattr(_reading, "PART_BYTES", 9000)
+    path = tmp_path / "rows.parquet"
+    rows.write_parquet(path)
+    assert_same_summary(binary_from_files(path, "y", "p"), rw.binary(rows["y"], rows["p"]))
+    rows[4321, "p"] = None
+    rows.write_parquet(path)
+    with pytest.raises(rw.InputError, match=r"rows\.parquet, row 4322: .*missing value"):
+        binary_from_files(path, "y", "p")
+    assert binary_from_files(path, "y", "p", missing="drop").dropped == 1
+
+
+def write(folder, *texts):
+    for number, text in enumerate(texts):
+        (folder / f"{number}.csv").write_text(text)
+    return folder
+
+
+def test_files_may_spell_things_differently(tmp_path):
+    write(tmp_path, "y,p\nLegit,1\n", "P;Y\n3,0;legit \n2,5;Fraud\n", "y,p\nFRAUD,4\nlegit,\n")
+    found = binary_from_files(tmp_path, "y", "p", positive="fraud", missing="drop")
+    assert (found.positive, found.negative, found.dropped) == ("Fraud", "Legit", 1)
+    assert found.auc() == 0.75
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ("y,p\nno,1\nyes,high\n", r"1\.csv, line 3: .*'high'"),
+        ("y,p\nno,1\nyes,2\nyes,2\nno,3\nyse,3\n", r"1\.csv, line 6: .*third label, 'yse'"),
+        ("y,p\n1,1\n", r"1\.csv: .*more than two classes"),
+        ("y,q\nno,1\n", r"1\.csv.*'p'"),
+        ("y,p\nfraud,1\n", r"1\.csv: column 'y' has the labels 'fraud'"),
+    ],
+)
+def test_a_fault_names_its_file(tmp_path, second, message):
+    with pytest.raises(rw.InputError, match=message):
+        binary_from_files(write(tmp_path, "y,p\nno,1\nyes,2\n", second), "y", "p")
+
+
+def test_progress_shows_on_a_terminal_only(tmp_path, monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr(progress, "PATIENCE_SECONDS", 0)
+    monkeypatch.setenv("TERM", "xterm")
+    for stream in (Terminal(), io.StringIO()):
+        monkeypatch.setattr(sys, "stderr", stream)
+        binary_from_files(write(tmp_path, "y,p\n0,1\n1,2\n"), "y", "p")
+        assert ("Counting rows" in stream.getvalue()) == stream.isatty()
