@@ -84,9 +84,9 @@ PARTS = {
 }
 
 
-def coverages(draw: Draw, runs: int) -> Iterator[tuple[str, float, float, float]]:
+def coverages(draw: Draw, runs: int, seed: int) -> Iterator[tuple[str, float, float, float]]:
     """Each statistic's name, true value, coverage and mean width."""
-    generator = np.random.default_rng(0)
+    generator = np.random.default_rng(seed)
     truths = {name: float(value) for name, value in draw(generator, True).items()}
     intervals = defaultdict(list)
     for _ in range(runs):
@@ -106,8 +106,9 @@ def main() -> int:
     results = defaultdict(list)
     for part in options.parts:
         make, sizes, signals = PARTS[part]
-        for setting in product(sizes, signals, SHAPES):
-            for name, truth, covered, width in coverages(partial(make, *setting), options.runs):
+        for seed, setting in enumerate(product(sizes, signals, SHAPES)):
+            draw = partial(make, *setting)
+            for name, truth, covered, width in coverages(draw, options.runs, seed):
                 results[name].append(covered)
                 if options.verbose:
                     print(f"{name} {setting}: truth {truth:.3f}, {covered:.1%}, width {width:.3f}")

@@ -137,6 +137,15 @@ def test_tables_become_data_frames(labels):
         assert list(frame(g.table(ci=True))["auc"]) == close([np.nan, 1])
 
 
+def test_a_group_with_one_class_stops_no_measure():
+    g = rw.binary([0, 1, 0, 1, 0, 0], [0.1, 0.6, 0.3, 0.8, 0.2, 0.4]).by(list("aaaabb"))
+    cuts = g.table(lambda ev: ev.best().threshold, lambda ev: ev.best().confusion.f1)
+    assert [*cuts["value"], *cuts["value_2"]] == close([0.6, np.nan, 1, np.nan])
+    table = g.table("gini", "ks", "equal_error_rate", "brier", "log_loss", "prevalence", ci=True)
+    assert [table[name][1] for name in ("ks", "brier", "prevalence")] == close([np.nan, 0.1, 0])
+    assert np.isnan(g.compare("a", "b").p_value)
+
+
 def test_groups_line_up_with_the_rows_as_given():
     ev = rw.binary([0, 1, None, 0, 1], [1, 2, 3, 5, 4], missing="drop")
     g = ev.by(["a", "a", None, "b", "b"])

@@ -220,6 +220,8 @@ def test_misordered_columns_get_a_note():
         (([0, 1, 2], np.eye(3), None, "softmax"), "not known"),
         (([0, 1, 2], np.zeros((3, 3, 3))), "shape"),
         (([0, 1, 2], [0.2, 0.5, 0.9]), "one score a row"),
+        (([0, 1, 0, 1, 1], [1, 7, 3, 9, 8]), "one score a row"),
+        ((np.eye(3), np.eye(3)), "argmax"),
         (([0, 1, 2], ["0", "1", "2"]), "same way"),
         ((pd.Series([0, 1], index=[1, 0]), pd.DataFrame(np.eye(2))), "index"),
     ],

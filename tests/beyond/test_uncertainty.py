@@ -154,6 +154,14 @@ def test_a_class_of_one_row_does_not_spoil_the_interval(scheme):
     assert auc.ci().high - auc.ci().low < 0.15
 
 
+def test_hundreds_of_classes_are_resampled_each_on_its_own():
+    y = np.arange(1500) % 300
+    s = np.random.default_rng(0).normal(size=(1500, 300)) + np.eye(300)[y]
+    auc = rw.multiclass(y, s, scores="independent").auc()
+    low, high = auc.ci(method="percentile", n_resamples=100)
+    assert high - low == pytest.approx(4 * auc.standard_error, rel=0.3)
+
+
 def test_intervals_do_not_depend_on_the_threads(monkeypatch):
     generator = np.random.default_rng(0)
     y, s = generator.integers(0, 12, 8000), generator.random((8000, 12))

@@ -81,7 +81,7 @@ class ScoreMatrix:
             misses = np.abs(sums - 1)
             if block.min() >= -1e-6 and misses.max() <= SUM_SLACK:
                 return None
-            outside = ((block < -1e-6) | (block > 1 + SUM_SLACK)).any(axis=0)
+            outside: Any = ((block < -1e-6) | (block > 1 + SUM_SLACK)).any(axis=0)
             slack = 0 if outside.any() else _rounding_slack(block, sums)
             bad = outside | ~(misses <= np.maximum(slack, SUM_SLACK))
             if not bad.any():
@@ -126,7 +126,7 @@ def take_in_matrix(
     names = [name for name, _ in named]
     if not names or len(set(names)) < len(names):
         raise InputError(f"{argument} has the columns [{listed(names)}]. Name each one once.")
-    copies = []
+    copies: list[Array] = []
     for name, column in named:
         place = f"{argument}[{name!r}]"
         array, missing = _comparable(*as_vector(column, place), place)
@@ -175,7 +175,7 @@ def _from_array(
         return matrix, np.any(gaps, axis=0) if gaps else None
 
     matrix = ScoreMatrix(np.empty(array.shape[::-1], array.dtype.newbyteorder("=")))
-    missing = np.zeros(len(array), np.bool_) if masked is None else masked.any(axis=1)
+    missing: Any = np.zeros(len(array), np.bool_) if masked is None else masked.any(axis=1)
 
     def copy(block: Array, span: slice) -> None:
         block[:] = array[span].T

@@ -1,6 +1,6 @@
 """One evaluation split by groups: sites, months, users or folds."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -259,7 +259,7 @@ class Groups(Labelled[Any]):
         spans = zip(pairwise(starts.tolist()), defined, strict=True)
         tables = (totals[:, start:stop] for (start, stop), usable in spans if usable)
         shares = self._shares(weights)[defined]
-        area = partial(self.mean_auc, weights)
+        area: Callable[[], float] = partial(self.mean_auc, weights)
         if kind == "pr" and defined.any():
             area = partial(
                 float, np.average(self._tables.average_precisions[defined], weights=shares)

@@ -25,6 +25,10 @@ WHOLE_CURVE = (
 NO_THRESHOLD: Any = ...
 
 
+class OneClassError(InputError):
+    """A group or class was asked for something that needs rows of both classes."""
+
+
 def measure_name(measure: Measure) -> str:
     name = measure if isinstance(measure, str) else getattr(measure, "__name__", "value")
     return "value" if name == "<lambda>" else name
@@ -33,7 +37,10 @@ def measure_name(measure: Measure) -> str:
 def take_measure(evaluation: Any, measure: Measure, threshold: Any = NO_THRESHOLD) -> Estimate:
     """A statistic by name, a rate at a threshold or Cutoff, or a function of the evaluation."""
     if callable(measure):
-        return measure(evaluation)
+        try:
+            return measure(evaluation)
+        except OneClassError:  # One such group must not stop a table of all.
+            return evaluation._undefined(measure_name(measure))
     if hasattr(type(evaluation), "_measure"):  # It is not binary, and has names of its own.
         return evaluation._measure(measure, threshold)
     if measure in WHOLE_CURVE:

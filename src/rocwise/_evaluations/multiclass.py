@@ -170,11 +170,16 @@ def multiclass(
     """
     check_choice("scores", scores, (None, "probabilities", "logits", "independent"))
     intake = Intake(missing)
+    if len(shape := getattr(y_true, "shape", ())) == 2 and shape[1] > 1:
+        raise InputError(
+            f"y_true has {shape[1]:,} columns. Pass one label a row, such as "
+            "y_true.argmax(axis=1), or use rocwise.multilabel if a row can have several."
+        )
     labels, truth_missing = as_labels(y_true, "y_true")
     intake.admit("y_true", y_true, len(labels.codes), truth_missing)
     if named_columns(y_score) is None and not hasattr(y_score, "shape"):
         y_score = y_score if hasattr(y_score, "null_count") else as_array(y_score, "y_score")[0]
-    if _is_one_column(y_score):
+    if scores is None and _is_one_column(y_score):
         predicted = intake.labels("y_score", y_score)
         rows = intake.rows(sample_weight, frequency, cluster)
         return _of_predictions(labels, predicted, rows, classes)
@@ -219,10 +224,11 @@ def _of_predictions(truth: Labels, predicted: Labels, rows: Rows, classes: Any) 
     truth, predicted = rows.keep_labels(truth), rows.keep_labels(predicted)
     known = set(truth.levels)
     strange = [level for level in predicted.levels if level not in known]
-    if any(isinstance(level, float) and level % 1 for level in strange):
+    numbers = [level for level in strange if isinstance(level, int | float)]
+    if classes is None and (len(numbers) > len(known) + 1 or any(level % 1 for level in numbers)):
         raise InputError(
-            "y_score has one score a row. Pass a column of scores for each class, or one column of "
-            "predicted classes. For one score and two classes, use rocwise.binary."
+            "y_score has one score a row. Pass a column of scores for each class, or use "
+            "rocwise.binary for two. If these are predicted classes, list them all in classes=."
         )
     # A model may always name one wrong class, but two spellings of the labels are a mistake.
     alike = len(strange) == 1 and type(strange[0]) is type(truth.levels[0])

@@ -2,10 +2,10 @@
 
 from typing import Any, NoReturn
 
-from rocwise._core.errors import InputError
 from rocwise._core.sample import RowSample
 from rocwise._evaluations.binary import Binary
 from rocwise._evaluations.display import Summary
+from rocwise._evaluations.measures import OneClassError
 from rocwise._inference.estimate import Estimate
 from rocwise._inference.rowwise import undefined
 
@@ -55,7 +55,7 @@ class OneClass(Binary):
         return self._undefined(f"specificity at sensitivity {sensitivity}")
 
     def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
-        raise InputError(
+        raise OneClassError(
             f"There are {lacking(*self._sample.sizes)} here (the positive class is "
             f"{self.positive!r}). Curves, cuts and fits need both classes; .at(threshold) does not."
         )

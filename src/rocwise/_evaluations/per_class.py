@@ -113,7 +113,8 @@ class PerClass(Labelled[Binary]):
             return curve
         shares = class_shares(scores, by_size=average == "weighted")[scores.defined]
         tables = (scores.table(index).totals for index in np.flatnonzero(scores.defined).tolist())
-        return mean_curve(kind, f"{average.capitalize()}-averaged", tables, shares, area)
+        title = "Macro-averaged" if average == "macro" else "Weighted mean"
+        return mean_curve(kind, title, tables, shares, area)
 
     def by(self, groups: Any) -> "Groups":
         """The evaluation within each group, given one group label a row."""

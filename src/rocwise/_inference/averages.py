@@ -1,5 +1,6 @@
 """Areas averaged over the classes of a score matrix."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from rocwise._core import areas
 from rocwise._core.cells import Cells
 from rocwise._core.class_scores import ClassScores, ExclusiveScores, coarse_table
+from rocwise._core.counts import running_totals
 from rocwise._core.lazy import lazy
 from rocwise._inference.rowwise import (
     PairStatistic,
@@ -36,7 +38,7 @@ class Area(NamedTuple):
 
     def reweighted(self, weights: Array, of_rows: Array, width: int) -> Array:
         totals = sum_into(weights, of_rows, 2 * width).reshape(-1, 2, width)
-        return np.where(totals.any(axis=2).all(axis=1), self.measure(totals), np.nan)
+        return np.where(totals.sum(axis=2).min(axis=1) > 0, self.measure(totals), np.nan)
 
 
 AUC = Area("AUC", areas.auc, areas.auc_gradient)
@@ -114,6 +116,18 @@ class Average(ClassStatistic):
             slopes[1] += (self.values[index] - self.value) / self.scores.weights[index]
         return (self.shares[index] * slopes).ravel()[table.of_rows]
 
+    @lazy
+    def optimism(self) -> float:  # type: ignore[override]
+        """Averaging shrinks the error of average precision, but not its bias."""
+        if self.area is AUC or not 0 < self.value < 1:
+            return 0.0
+        bias = sum(
+            self.shares[index] * precision_optimism(self.scores.table(index), self.values[index])
+            for index in np.flatnonzero(self.scores.defined).tolist()
+        )
+        fair = max(self.value - bias, 1e-9 * self.value)
+        return math.log(self.value * (1 - fair) / (fair * (1 - self.value)))
+
     def loads(self) -> Array:
         total, own = self.cells.totals.sum(), self.scores.weights
 
@@ -132,6 +146,18 @@ class Average(ClassStatistic):
             return mean_of_defined(values.T, np.ones(len(values)))
         sizes = np.array([weights[:, cells >= width].sum(axis=1) for cells, width in layouts])
         return mean_of_defined(values.T, sizes.T)
+
+
+def precision_optimism(table: Cells, value: float) -> float:
+    """What average precision gains because each positive counts towards its own precision."""
+    found = np.flatnonzero(table.totals[1])
+    fp, tp = running_totals(table.totals)[:, found + 1]
+    positives = table.totals[1, found]
+    own = table.squares[1, found] / positives
+    others = tp + fp - own
+    # The very first row has no others to judge by, and takes the mean precision.
+    fair = np.divide(tp - own, others, out=np.full(len(tp), value), where=others > 1e-9 * own)
+    return max(float(np.average(tp / (tp + fp) - fair, weights=positives)), 0)
 
 
 def class_shares(scores: ClassScores, *, by_size: bool) -> Array:

@@ -10,7 +10,7 @@ from rocwise._inference.rowwise import PairStatistic, RowCells
 from rocwise._kernels.jit import Array
 
 # A variance that rests on at least this many rows or clusters needs no score interval beside it.
-ENOUGH_CARRIERS = 15
+ENOUGH_CARRIERS = 10
 
 
 class Concordance(PairStatistic):
@@ -34,14 +34,14 @@ class Concordance(PairStatistic):
     def loads(self) -> Array:
         return self.pairs.as_given(self.pairs.partners)
 
-    def effective_size(self) -> float:
+    @property
+    def score_size(self) -> float:
         """Near-misses of a continuous outcome involve most rows, however few pairs are wrong."""
-        sums, copies = self.unit_sums(self.influences)
         if 0 < self.value < 1 and self.has_spread():
-            carriers = (copies * sums**2).sum() ** 2 / (copies * sums**4).sum()
-            if carriers >= ENOUGH_CARRIERS:
+            sums, copies = self.unit_sums(self.influences, clustered=True)
+            if (copies * sums**2).sum() ** 2 / (copies * sums**4).sum() >= ENOUGH_CARRIERS:
                 return math.inf
-        return super().effective_size()
+        return super().score_size
 
 
 class Cpa(Concordance):

@@ -118,7 +118,7 @@ class AveragedRate(MarginStatistic):
                 shares * np.nan_to_num(values - self.value) * (lone | (self.average == "weighted"))
             )
             influences = influences + gaps[predictions.truth] / support[predictions.truth]
-        return influences - np.average(influences, weights=self.cells.totals[0])
+        return influences - np.average(influences, weights=weights_of(predictions.rows))
 
     def loads(self) -> Array | float:
         tp, _, fn = self.predictions.margins

@@ -15,6 +15,7 @@ from rocwise._inference.areas import newcombe_limits
 from rocwise._inference.bootstrap import Resampling, replicate
 from rocwise._inference.influence import row_covariance
 from rocwise._inference.proportions import Proportion
+from rocwise._inference.score import credible_size
 from rocwise._inference.statistic import Statistic
 from rocwise._kernels.draws import add_members
 from rocwise._kernels.jit import Array
@@ -44,9 +45,10 @@ def collapsed(rows: Rows, codes: Array) -> Array:
     """Strata in which the lone ones have joined the smallest of the others, as surveys do."""
     sizes = np.bincount(codes)
     lone = are_lone(rows, codes, len(sizes))
-    if not lone.any():
-        return codes
-    return np.where(lone[codes], np.where(lone | (sizes == 0), np.inf, sizes).argmin(), codes)
+    kept = (sizes > 0) & ~lone
+    numbers = (kept.cumsum() - 1).clip(0)
+    numbers[lone] = numbers[np.where(kept, sizes, np.inf).argmin()]
+    return numbers[codes]
 
 
 def class_strata(rows: Rows, codes: Array) -> Array:
@@ -73,7 +75,7 @@ class RowCells(Cells):
 
     @lazy
     def totals(self) -> Array:  # type: ignore[override]
-        return weights_of(self.rows)[None]
+        return weights_of(self.rows)[:, None]
 
     @lazy
     def of_rows(self) -> Array:
@@ -119,7 +121,7 @@ class RowStatistic(Statistic):
         """How far a unit of each row's weight could move the value, in any scale."""
         return 1.0
 
-    def measure(self, totals: Array) -> Array:  # type: ignore[override]
+    def measure(self, totals: Array) -> Array:
         values = self.reweighted(totals.reshape(-1, self.cells.rows.size))
         return values.reshape(totals.shape[:-2])
 
@@ -127,11 +129,11 @@ class RowStatistic(Statistic):
         return self.influences
 
     def _slopes(self) -> Array:
-        return self.influences[None]
+        return self.influences[:, None]
 
     @lazy
     def variance(self) -> float:
-        return float(row_covariance(self.cells, self._slopes(), stratified=self.stratified)[0, 0])
+        return row_covariance(self.cells, self.influences[None], stratified=self.stratified).item()
 
     def replicates(self, plan: Resampling) -> Array:
         return replicate(self.cells, self.measure, replace(plan, paired=True))
@@ -143,22 +145,31 @@ class RowStatistic(Statistic):
             and all(map(np.array_equal, self.data, other.data))
         )
 
-    def unit_sums(self, values: Array | float) -> tuple[Array, Array | float]:
+    def unit_sums(self, values: Array | float, *, clustered: bool) -> tuple[Array, Array | float]:
         """The weighted sum of one value a row over each independent unit, and its copies."""
         rows = self.cells.rows
-        if rows.cluster is not None:
+        if clustered and rows.cluster is not None:
             return np.bincount(rows.cluster, weights_of(rows) * values), 1.0
         once = np.ones(rows.size) if rows.sample_weight is None else rows.sample_weight
         return once * values, 1.0 if rows.frequency is None else rows.frequency
 
-    def effective_size(self) -> float:
+    def worth(self, *, clustered: bool) -> float:
         """Kish's size for rows that count as unequally as `loads` says."""
-        sums, copies = self.unit_sums(self.loads())
+        sums, copies = self.unit_sums(self.loads(), clustered=clustered)
         return float((copies * sums).sum() ** 2 / (copies * sums**2).sum())
 
     @lazy
     def class_sizes(self) -> Array:
-        return np.array([self.effective_size()])
+        return np.array([self.worth(clustered=True)])
+
+    @lazy
+    def effective_sizes(self) -> Array:
+        if not (self.cells.clustered and self.has_spread()):
+            return self.class_sizes
+        terms, copies = self.unit_sums(self.influences, clustered=False)
+        seen = self.worth(clustered=False) * min((copies * terms**2).sum() / self.variance, 1)
+        errors = seen * min(self._share, 1 - self._share)
+        return np.maximum(credible_size(seen, self.class_sizes, errors), self.class_sizes)
 
 
 class PairStatistic(RowStatistic):
@@ -167,19 +178,18 @@ class PairStatistic(RowStatistic):
     variance_method = "delong"
     score_method = "newcombe"
 
-    def effective_size(self) -> float:
-        return max(super().effective_size() / 2, 1)
+    def worth(self, *, clustered: bool) -> float:
+        return max(super().worth(clustered=clustered) / 2, 1)
 
     def score_limits(self, share: float, z: float) -> tuple[float, float]:
-        size = float(self.class_sizes[0])
-        return newcombe_limits(share, (size, size), z)
+        return newcombe_limits(share, (self.score_size, self.score_size), z)
 
 
 class RowMean(RowStatistic):
     """The mean of one value a row. Rows whose value is NaN are left out."""
 
     def __init__(self, name: str, cells: RowCells, values: Array, **traits: Any) -> None:
-        self.values, self.mean = values, float(mean_of_defined(values, cells.totals[0]))
+        self.values, self.mean = values, float(mean_of_defined(values, weights_of(cells.rows)))
         super().__init__(name, cells, self.mean, (values,), **traits)
 
     def loads(self) -> Array:
@@ -188,7 +198,7 @@ class RowMean(RowStatistic):
     @lazy
     def influences(self) -> Array:
         counted = self.loads()
-        return np.where(counted, self.values - self.mean, 0) / self.cells.totals[0, counted].sum()
+        return np.where(counted, self.values - self.mean, 0) / self.cells.totals[counted].sum()
 
     def reweighted(self, weights: Array) -> Array:
         return mean_of_defined(self.values, weights)

@@ -1,50 +1,54 @@
-"""Counting, for each row, the rows that both outcome and prediction put below it."""
+"""Counting, for each row, the rows that both outcome and prediction put below it.
+
+Two ranks are ordered by the first hexadecimal digit in which they differ. So each digit takes a
+pass of its own, with running totals that are read once a row and updated in vector registers.
+"""
 
 import numpy as np
 
 from rocwise._kernels.jit import Array, kernel
+from rocwise._kernels.threads import run_all, threads_for
 
-# Each node of the tree has 2 ** FAN_BITS children, and holds the weight before each of them.
-FAN_BITS = 4
-FAN = 1 << FAN_BITS
+DIGIT_BITS = 4
+BASE = 1 << DIGIT_BITS
 
 
-@kernel
 def wins_over_lower(levels: Array, ranks: Array, weights: Array, distinct: int) -> Array:
     """For rows in order of outcome, the weight with a lower outcome and a lower prediction.
 
     A tied prediction counts one half. `ranks` are below `distinct`, and rows have the same outcome
-    where `levels` repeats. A wide tree needs few reads, and is updated in vector registers.
+    where `levels` repeats.
     """
-    firsts, depth, nodes = np.zeros(64 // FAN_BITS + 1, np.uint64), 0, distinct
-    while depth == 0 or nodes > 1:
-        nodes = (nodes + FAN - 1) >> FAN_BITS
-        firsts[depth + 1] = firsts[depth] + np.uint64(nodes * FAN)
-        depth += 1
-    tree, steps = np.zeros(np.int64(firsts[depth])), np.zeros((2, FAN, FAN))
-    for child in range(FAN):
-        steps[0, child, child] = 0.5
-        for later in range(child + 1, FAN):
-            steps[0, child, later] = steps[1, child, later] = 1.0
+    shifts = range(0, max((distinct - 1).bit_length(), 1), DIGIT_BITS)
 
-    wins, waiting = np.empty(len(ranks)), 0
-    bits, last_child = np.uint64(FAN_BITS), np.uint64(FAN - 1)
+    def count(some: range) -> Array:
+        wins = np.zeros(len(ranks))
+        for shift in some:
+            totals = np.zeros((distinct >> shift) + BASE)
+            _add_wins(levels, ranks, weights, shift, totals, wins)
+        return wins
+
+    # The last digit has the most totals, and costs about as much as all the others.
+    last, others = run_all(count, (shifts[:1], shifts[1:]), threads_for(len(ranks)))
+    return np.add(last, others, out=last)
+
+
+@kernel
+def _add_wins(
+    levels: Array, ranks: Array, weights: Array, shift: int, totals: Array, wins: Array
+) -> None:
+    """Add the wins that the digit at this shift decides."""
+    steps = np.zeros((BASE, BASE))
+    for digit in range(BASE):
+        steps[digit, digit] = 0.0 if shift else 0.5
+        for higher in range(digit + 1, BASE):
+            steps[digit, higher] = 1.0
+    waiting, last_digit = np.uint64(0), np.uint64(BASE - 1)
     for i in range(len(ranks)):
         while levels[waiting] != levels[i]:
-            rank, weight = np.uint64(ranks[waiting]), weights[waiting]
-            for height in range(depth):
-                node, own, kind = (
-                    firsts[height] + (rank & ~last_child),
-                    rank & last_child,
-                    min(height, 1),
-                )
-                for child in range(FAN):
-                    tree[node + np.uint64(child)] += weight * steps[kind, own, child]
-                rank >>= bits
-            waiting += 1
-        rank, won = np.uint64(ranks[i]), 0.0
-        for height in range(depth):
-            won += tree[firsts[height] + rank]
-            rank >>= bits
-        wins[i] = won
-    return wins
+            place, weight = np.uint64(ranks[waiting] >> shift), weights[waiting]
+            first, own = place & ~last_digit, place & last_digit
+            for digit in range(BASE):
+                totals[first + np.uint64(digit)] += weight * steps[own, digit]
+            waiting += np.uint64(1)
+        wins[i] += totals[np.uint64(ranks[i] >> shift)]
