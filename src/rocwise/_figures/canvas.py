@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from matplotlib import style
 from matplotlib.axes import Axes
@@ -18,12 +19,12 @@ _settings_in_use = threading.RLock()
 
 
 @contextmanager
-def own_axes(size: tuple[float, float] = SIZE) -> Iterator[Axes]:
+def own_axes(size: tuple[float, float], settings: dict[str, Any] | None = None) -> Iterator[Axes]:
     """Axes to draw on and save, unaffected by the user's Matplotlib settings.
 
     Matplotlib takes some options only from its global settings, which are put back afterwards.
     """
-    with _settings_in_use, style.context(["default", FILE_SETTINGS]):
-        figure = Figure(size, layout="constrained")
+    with _settings_in_use, style.context(["default", FILE_SETTINGS, settings or {}]):
+        figure = Figure(size, layout="compressed")
         FigureCanvasAgg(figure)
         yield figure.add_subplot()

@@ -13,11 +13,13 @@ from rocwise._evaluations.calibration import CalibrationCurve
 from rocwise._evaluations.curve import Band, Curve
 from rocwise._evaluations.decisions import DecisionCurve
 from rocwise._figures import style
+from rocwise._figures.confidence import estimate_text, level
 from rocwise._figures.marks import Mark
 from rocwise._figures.thinning import STRIPS, visible_points
 from rocwise._kernels.jit import Array
 
-DET_TICKS = (1e-6, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99)
+DET_TICKS = (1e-3, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95)
+WIDE_DET_TICKS = (1e-4, 0.01, 0.1, 0.5, 0.9)
 CURVE_OPTIONS = ("prevalence", "bins", "strategy", "thresholds")
 AREA_NAMES = {"roc": "AUC", "pr": "AP"}
 
@@ -45,8 +47,7 @@ def draw_curve(
     if limits := _band_of(curve, band):
         _draw_band(ax, curve, limits, drawn.get_color())
     if mark is not None:
-        named = any(other.get_label() == mark.rule for other in ax.lines)
-        style.dot(ax, *_marked_point(curve, mark), style.INK, None if named else mark.rule)
+        style.dot(ax, *_marked_point(curve, mark), style.INK, mark.rule)
     style.dress(ax, curve.title, curve.x_label, curve.y_label)
     if curve.kind in _FRAMES:
         _FRAMES[curve.kind](ax, curve)
@@ -79,7 +80,7 @@ def _det_points(x: Array, y: Array) -> tuple[Array, Array]:
     kept = visible_points(x, y, edges=_from_deviate(np.linspace(-5.5, 5.5, 2 * STRIPS)))
     x, y = x[kept], y[kept]
     slanted = np.flatnonzero((np.diff(x) > 0.002) & (abs(np.diff(y)) > 0.002))
-    within = slanted[:, None] + _from_deviate(np.linspace(-3.5, 3.5, 24))
+    within = slanted[:, None] + _from_deviate(np.linspace(-2, 2, 24))
     steps = np.sort(np.concatenate((np.arange(len(x)), within.ravel())))
     return np.interp(steps, np.arange(len(x)), x), np.interp(steps, np.arange(len(y)), y)
 
@@ -87,34 +88,32 @@ def _det_points(x: Array, y: Array) -> tuple[Array, Array]:
 def _quoted(curve: Curve) -> str:
     """What the legend says of a curve."""
     if isinstance(curve, CalibrationCurve):
-        return style.estimate_text(curve.slope, "slope")
+        return estimate_text(curve.slope, "slope")
     if curve._area is None or curve.kind == "rec":
-        return ""
+        return curve.title.partition("(")[2].removesuffix(")")  # Such as "convex hull".
     area = curve.auc()
     name = getattr(area, "name", AREA_NAMES.get(curve.kind, "area"))
     name = "AUC" if name.startswith("mean AUC") else name.replace("average precision", "AP")
-    return style.estimate_text(area, name)
+    return estimate_text(area, name)
 
 
 def _band_of(curve: Curve, band: bool | str | Band | None) -> Band | None:
     if band is None:
         whole_roc = curve.kind == "roc" and curve._axes is not None
-        band = whole_roc or isinstance(curve, CalibrationCurve)
+        band = whole_roc or curve.kind == "calibration"
     if isinstance(band, Band) or not band:
-        return band or None  # type: ignore[return-value]
+        return band or None
     if band is not True:
         check_choice("band", band, ("pointwise", "simultaneous"))
-    return curve.band(simultaneous=band == "simultaneous")
+    return curve.band(level(), simultaneous=band == "simultaneous")
 
 
 def _draw_band(ax: Axes, curve: Curve, band: Band, colour: Any) -> None:
-    if isinstance(curve, CalibrationCurve):
+    if curve.kind == "calibration":
         ax.vlines(band.x, band.low, band.high, color=colour, alpha=0.45, linewidth=1.3)
         return
     area = ax.fill_between(band.x, band.low, band.high, color=colour, alpha=0.14, linewidth=0)
-    label = f"{100 * band.level:g}% band ({band.method.split()[0]})"
-    if all(other.get_label() != label for other in ax.collections):
-        style.listed(area, label)
+    style.listed_once(ax, area, f"{100 * band.level:g}% band ({band.method.split()[0]})")
 
 
 def _marked_point(curve: Curve, mark: Mark) -> tuple[float, float]:
@@ -123,9 +122,8 @@ def _marked_point(curve: Curve, mark: Mark) -> tuple[float, float]:
             "A cut is a point only on the 'roc', 'pr', 'det', 'gain' and 'lift' curves of two "
             f"classes, but this is: {curve.title}. Leave the cut out."
         )
-    counts = curve._sample.counts
-    cells = counts.counts_at(counts.cut_at(mark.threshold))
-    x, y = (float(rate(*cells)) for rate in curve._axes)
+    (tn, fp), (fn, tp) = curve._sample.split_at(mark.threshold).totals
+    x, y = (float(rate(tp, fp, fn, tn)) for rate in curve._axes)
     return x, y
 
 
@@ -147,7 +145,7 @@ def _precision(ax: Axes, curve: Curve) -> None:
     # Flagging everybody gives the prevalence. Curves of different prevalence share no baseline.
     label = f"Chance (prevalence {curve.y[-1]:.3g})"
     baselines = [line for line in ax.lines if str(line.get_label()).startswith("Chance (prev")]
-    if sum(not style.is_guide(line) and len(line.get_xydata()) > 1 for line in ax.lines) == 1:
+    if sum(not style.is_guide(line) and line.get_linestyle() != "None" for line in ax.lines) == 1:
         style.guide(ax, [0, 1], [curve.y[-1]] * 2, label)
     elif baselines and baselines[0].get_label() != label:
         baselines[0].remove()
@@ -166,25 +164,22 @@ def _from_deviate(deviate: Any) -> Array:
 
 
 def _normal_deviates(ax: Axes, curve: Curve) -> None:
-    """Both axes reach from the smallest rate above zero to where the curves leave the frame."""
+    """Each axis spans the rates at which the curves make both kinds of error."""
     style.guide(ax, [1e-9, 1 - 1e-9], [1 - 1e-9, 1e-9], "Chance")
-    drawn = [line.get_xydata() for line in ax.lines if not style.is_guide(line)]
-    points = np.concatenate(drawn)
-    seen = np.concatenate([np.asarray(rates, float) for rates in (curve.x, curve.y)])
-    low = min(max(seen[seen > 0].min(initial=1) / 2, 1e-5), 0.01)
-    low = min(low, ax.get_xlim()[0]) if ax.get_xscale() == "function" else low
-    inside = points[(points >= low).all(axis=1) & (points < 1).all(axis=1)]
-    high = float(np.clip(inside.max(initial=0), 0.6, 0.995))
-    ticks = [tick for tick in DET_TICKS if low <= tick <= high]
-    if low < 1e-3:
-        ticks = [tick for tick in ticks if tick not in (1e-3, 0.05, 0.8, 0.99)]
+    points = np.concatenate([line.get_xydata() for line in ax.lines if not style.is_guide(line)])
+    points = points[((points > 0) & (points < 1)).all(axis=1)]
+    if not len(points):
+        ax.text(0.5, 0.5, "No cut makes both kinds of error", ha="center", transform=ax.transAxes)
+    lows = (points.min(axis=0, initial=1) / 2).clip(1e-5, 0.008)
+    highs = points.max(axis=0, initial=0).clip(0.6, 0.995)
     ax.set_xscale("function", functions=(_to_deviate, _from_deviate))
     ax.set_yscale("function", functions=(_to_deviate, _from_deviate))
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_ticks(ticks)
+    for axis, low, high in zip((ax.xaxis, ax.yaxis), lows, highs, strict=True):
+        ticks = DET_TICKS if low > 5e-4 else WIDE_DET_TICKS
+        axis.set_ticks([tick for tick in ticks if low <= tick <= high])
         axis.set_minor_locator(NullLocator())
         axis.set_major_formatter(FuncFormatter(lambda rate, _: f"{100 * rate:g}%"))
-    ax.set(xlim=(low, high), ylim=(low, high), box_aspect=1)
+    ax.set(xlim=(lows[0], highs[0]), ylim=(lows[1], highs[1]), box_aspect=1)
 
 
 def _from_zero(ax: Axes) -> None:
@@ -212,7 +207,7 @@ def _calibration(ax: Axes, curve: Curve) -> None:
     style.guide(ax, [0, 1], [0, 1], "Perfect calibration")
     ax.set(xlim=(-0.025 * top, 1.025 * top), ylim=(-0.025 * top, 1.025 * top), aspect="equal")
     for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6 if top == 1 else 5, steps=[1, 2, 5, 10]))
 
 
 def _net_benefit(ax: Axes, curve: Curve) -> None:
@@ -223,6 +218,10 @@ def _net_benefit(ax: Axes, curve: Curve) -> None:
     # Net benefit falls without bound as the threshold nears 1, where nobody would use it.
     top = ax.dataLim.ymax if ax.dataLim.ymax > 0 else 0.1
     ax.set_ylim(-0.25 * top, 1.08 * top)
+    points = np.concatenate([line.get_xydata() for line in ax.lines])
+    first, last = points[:, 0].min(), points[:, 0].max()
+    if first < (useful := points[points[:, 1] > top / 50, 0].max(initial=first)) < last / 1.3:
+        ax.set_xlim(first - 0.02 * useful, 1.3 * useful)
 
 
 def _tolerances(ax: Axes, curve: Curve) -> None:
@@ -235,9 +234,8 @@ def _shifts(ax: Axes, curve: Curve) -> None:
     assert curve.thresholds is not None
     shifts, x, y = curve.thresholds, curve.x, curve.y
     if shifts[0] <= 0 <= shifts[-1]:
-        named = any(line.get_label() == "No shift" for line in ax.lines)
-        place = (float(np.interp(0, shifts, values)) for values in (x, y))
-        style.dot(ax, *place, style.INK, None if named else "No shift")  # type: ignore[call-arg]
+        over, under = (float(np.interp(0, shifts, values)) for values in (x, y))
+        style.dot(ax, over, under, style.INK, "No shift")
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
 

@@ -39,22 +39,26 @@ def draw(subject: Any, ax: Axes, **options: Any) -> None:
 
 
 @draw.register
-def _curve(subject: Curve, ax: Axes, cut: Any = None, **options: Any) -> None:
-    if cut is not None and subject._sample is None:
+def _curve(subject: Curve, ax: Axes, threshold: Any = None, **options: Any) -> None:
+    if threshold is not None and subject._sample is None:
         raise InputError("This curve has no data to find a cut in. Plot the evaluation instead.")
-    mark = subject._sample and mark_of(cut, subject._sample, getattr(cut, "name", None))
+    name = getattr(threshold, "name", None)
+    mark = None if subject._sample is None else mark_of(threshold, subject._sample, name)
     draw_curve(ax, subject, mark=mark, **options)
 
 
 @draw.register
-def _binary(subject: Binary, ax: Axes, kind: str = "roc", cut: Any = None, **options: Any) -> None:
+def _binary(
+    subject: Binary, ax: Axes, kind: str = "roc", threshold: Any = None, **options: Any
+) -> None:
     check_choice("kind", kind, (*CURVES, *ALONG_THE_SCORE, *FITS, "confusion"))
-    mark = mark_of(cut, subject._sample, subject.name)
+    mark = mark_of(threshold, subject._sample, subject.name)
     if kind == "confusion":
         if mark is None:
-            raise InputError("A confusion matrix needs a cut. Pass cut=0.5 or cut=ev.best().")
-        own = isinstance(cut, Cutoff) and cut.confusion == subject.at(mark.threshold)
-        draw(cut.confusion if own else subject.at(mark.threshold), ax, **options)
+            raise InputError("A confusion matrix needs a cut. Pass threshold=0.5 or ev.best().")
+        confusion = subject.at(mark.threshold)
+        chosen_here = isinstance(threshold, Cutoff) and threshold.confusion == confusion
+        draw(threshold.confusion if chosen_here else confusion, ax, **options)
     elif isinstance(subject, OneClass):
         subject._refuse()
     elif kind in ALONG_THE_SCORE:
@@ -71,13 +75,13 @@ def _binary(subject: Binary, ax: Axes, kind: str = "roc", cut: Any = None, **opt
 def _cutoff(subject: Cutoff, ax: Axes, kind: str | None = None, **options: Any) -> None:
     if subject._search is not None:
         evaluation = Binary(subject._search.sample, subject.name)
-        draw(evaluation, ax, kind=kind or "roc", cut=subject, **options)
+        draw(evaluation, ax, kind=kind or "roc", threshold=subject, **options)
     elif kind in (None, "confusion"):
         draw(subject.confusion, ax, **options)
     else:
         raise InputError(
             "This cutoff no longer has its data, as after saving or pickling, so it can show only "
-            f"its confusion matrix. Use ev.plot(kind={kind!r}, cut=cutoff)."
+            f"its confusion matrix. Use ev.plot(kind={kind!r}, threshold=cutoff)."
         )
 
 
@@ -101,7 +105,8 @@ def _calibrator(subject: Calibrator, ax: Axes) -> None:
 
 @draw.register
 def _regression(subject: Regression, ax: Axes, kind: str = "uroc", **options: Any) -> None:
-    draw_curve(ax, subject.curve(kind), **{"label": subject.name} | options)
+    options.setdefault("label", subject.name)
+    draw_curve(ax, subject.curve(kind), **options)
 
 
 @draw.register

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from rocwise._core.text import number_text
+from rocwise._figures.confidence import interval, level_text
 from rocwise._figures.style import GUIDE, POSITIVE, dress
 from rocwise._figures.words import as_typed, wrapped
 from rocwise._inference.estimate import Estimate
@@ -29,13 +30,13 @@ def draw_forest(
     chance: float | None,
 ) -> None:
     """The value that `chance` gets is marked if any interval comes near it."""
-    values, lows, highs = np.array([[estimate, *estimate.ci()] for estimate in estimates]).T
+    values, lows, highs = np.array([[estimate, *interval(estimate)] for estimate in estimates]).T
     places = np.arange(len(names))
     ax.hlines(places, lows, highs, color=POSITIVE, linewidth=2, capstyle="round")
     ax.plot(values, places, "o", color=POSITIVE, markersize=7.5, markeredgecolor="white")
     if chance is not None and (lows < chance + 0.1).any():
         ax.axvline(chance, color=GUIDE, linewidth=1, linestyle=(0, (3, 3)))
-    dress(ax, title, f"{measure}, with 95% interval", "", grid="x")
+    dress(ax, title, f"{measure}, with {level_text()} interval", "", grid="x")
     ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     ax.set_yticks(places, [wrapped(name, 20, 2) for name in names])
     as_typed(*ax.get_yticklabels())

@@ -1,10 +1,14 @@
 """A legend that covers no data."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import FillBetweenPolyCollection, PathCollection
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.legend import Legend
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, ScaledTranslation
 
@@ -22,24 +26,31 @@ def add_legend(ax: Axes) -> float:
     """
     if not (entries := legend_entries(ax)):
         return 0
-    labels = [wrapped(entry.get_label(), WIDTH, 4) for entry in entries]
-    legend = ax.legend(
-        entries, labels, loc="center", fontsize="small", handlelength=2.4, edgecolor="none"
-    )
-    as_typed(*legend.get_texts())
+    legend = _legend(ax, entries)
     box = legend.get_window_extent()
     corner = _free_corner(ax, box)
-    if corner or not ax.get_figure(root=True).get_constrained_layout():  # type: ignore[union-attr]
+    if corner or not isinstance(ax.figure.figure.get_layout_engine(), ConstrainedLayoutEngine):
         legend.set_loc(corner or "best")
         return 0
-    below = ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
+    legend = _legend(ax, entries, ncols=max(1, min(int(0.85 * ax.bbox.width / box.width), 3)))
     legend.set_loc("upper center")
+    below = ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
     legend.set_bbox_to_anchor((0.5, 0), ax.transAxes + below)
     legend.set_frame_on(False)
-    return box.height / ax.figure.dpi + 0.1
+    # Matplotlib's layout cuts off what lies outside axes of a fixed shape.
+    ax.set(aspect="auto", box_aspect=None)
+    return legend.get_window_extent().height / ax.figure.dpi + 0.1
 
 
-def _free_corner(ax: Axes, box: Bbox) -> str | None:
+def _legend(ax: Axes, entries: list[Artist], ncols: int = 1) -> Legend:
+    labels = [wrapped(entry.get_label(), WIDTH, 4) for entry in entries]
+    look: dict[str, Any] = {"fontsize": "small", "handlelength": 2.4, "edgecolor": "none"}
+    legend = ax.legend(entries, labels, loc="center", ncols=ncols, **look)
+    as_typed(*legend.get_texts())
+    return legend
+
+
+def _free_corner(ax: Axes, box: Bbox) -> Any:
     box = box.padded(0.08 * ax.figure.dpi)
     if box.width > 1.06 * ax.bbox.width or box.height > ax.bbox.height / 2:
         return None

@@ -47,7 +47,7 @@ def draw_matrix(ax: Axes, matrix: Array, classes: Sequence[Any], title: str, kin
     points = min(15 if kinds else 11, 330 / (size * (widest + 0.8)))
     for (row, column), share in np.ndenumerate(shares):
         look: dict[str, Any] = {"ha": "center", "va": "center"}
-        look["color"] = "white" if share > 0.55 else INK if share else "#8A929C"
+        look["color"] = "white" if share > 0.52 else INK if share else "#8A929C"
         ax.text(column, row - 0.1 * kinds, texts[row][column], size=points, **look)
         if kinds:
             ax.text(column, row + 0.1, KINDS[row][column], size="small", **look)

@@ -34,7 +34,9 @@ def cuts_by_name(parts: Parts, cut: Any) -> dict[Any, Any]:
         return {}
     if isinstance(cut, Mapping):
         if unknown := [name for name in cut if name not in parts]:
-            raise InputError(f"cut names {listed(unknown)}, but there are only {listed(parts)}.")
+            raise InputError(
+                f"threshold names {listed(unknown)}, but there are only {listed(parts)}."
+            )
         return dict(cut)
     if not isinstance(cut, Cutoff) or isinstance(parts, Groups):
         return dict.fromkeys(parts, cut)
@@ -45,7 +47,7 @@ def cuts_by_name(parts: Parts, cut: Any) -> dict[Any, Any]:
     if not own:
         raise InputError(
             f"The cutoff {cut.rule} belongs to none of {listed(parts)}. Say whose it is, as in "
-            f"cut={{{next(iter(parts))!r}: cutoff}}."
+            f"threshold={{{next(iter(parts))!r}: cutoff}}."
         )
     return {own[0]: cut}
 
@@ -63,11 +65,15 @@ def extremes(parts: Parts, most: int, measure: Measure = "auc", **options: Any) 
 
 
 def draw_estimates(
-    ax: Axes, parts: Parts, measure: Measure | None = None, cut: Any = None, most: int = MOST_ROWS
+    ax: Axes,
+    parts: Parts,
+    measure: Measure | None = None,
+    threshold: Any = None,
+    most: int = MOST_ROWS,
 ) -> None:
     """A forest plot of a statistic, or of a rate at the cut."""
     measure = measure or (parts._headline if isinstance(parts, Groups) else "auc")
-    cuts = cuts_by_name(parts, cut)
+    cuts = cuts_by_name(parts, threshold)
     labels = extremes(parts, most, measure, threshold=cuts or NO_THRESHOLD)
     estimates = [take_measure(parts[n], measure, cuts.get(n, NO_THRESHOLD)) for n in labels]
     if not all(isinstance(estimate, Estimate) for estimate in estimates):
@@ -82,12 +88,17 @@ def draw_estimates(
 
 
 def draw_overlay(
-    ax: Axes, parts: Parts, kind: str, cut: Any = None, mean: bool | None = None, **options: Any
+    ax: Axes,
+    parts: Parts,
+    kind: str,
+    threshold: Any = None,
+    mean: bool | None = None,
+    **options: Any,
 ) -> None:
     """Each part's curve. By default, classes and very many groups also get their `mean` curve."""
     computing, drawing = split_options(options)
     drawing.setdefault("band", False)
-    cuts, many = cuts_by_name(parts, cut), len(parts) > style.MOST_NAMED_CURVES
+    cuts, many = cuts_by_name(parts, threshold), len(parts) > style.MOST_NAMED_CURVES
     has_mean = kind in ("roc", "pr") and (
         isinstance(parts, PerClass) or (isinstance(parts, Groups) and parts._binary)
     )
@@ -108,10 +119,8 @@ def draw_overlay(
             mark = None if name not in cuts else mark_of(cuts[name], part._sample, part.name)
             draw_curve(ax, part.curve(kind, **computing), str(name), mark=mark, **drawing)
     if has_mean and (many or isinstance(parts, PerClass) if mean is None else mean):
-        title = ax.get_title()
         curve = parts.curve(kind)  # type: ignore[union-attr]
         draw_curve(ax, curve, "Mean", color=style.INK, linestyle="-", linewidth=2.4)
-        ax.set_title(title or curve.title)
     if not ax.lines:
         raise InputError(f"No {noun_of(parts)} has rows of both classes, so there is no curve.")
 

@@ -15,7 +15,7 @@ from rocwise._core.text import score_text
 from rocwise._kernels.jit import Array
 
 MOST_SINGLE_BARS = 24
-# If the middle 80% of the scores would fill less of a linear axis than this, the tails are squeezed.
+# A class whose middle 80% fills less of a linear axis than this may do better on a logarithmic one.
 LEAST_BULK = 0.13
 LARGEST, FINEST = 1e100, 1e-9
 
@@ -36,38 +36,42 @@ class ScoreAxis:
         self.finite = slice(int(self.infinite[0]), len(self.scores) - self.infinite[1])
         self.values = self._as_floats()
         self.ranked = self.values is None
-        self.scale, self.options = ("linear", {}) if self.ranked else self._choose_scale()
-        self.transform: Transform = IdentityTransform()
-        if self.scale == "log":
-            self.transform = LogTransform(10)
-        elif self.scale == "symlog":
-            self.transform = SymmetricalLogTransform(10, self.options["linthresh"], 1)
+        self.scale, self.options = "linear", dict[str, float]()
+        self.transform: Any = IdentityTransform()
+        if self.values is not None and len(self.values) > 4:
+            self._choose_scale(self.values)
         self._lay_out()
 
     def _as_floats(self) -> Array | None:
         finite = self.scores[self.finite]
         if not len(finite):
             return None
-        low, high = python_number(finite[0]), python_number(finite[-1])
+        low, high = finite[[0, -1]].tolist()
         size = max(abs(low), abs(high))
         if size > LARGEST or (low != high and high - low < max(FINEST * size, 1 / LARGEST)):
             return None
         return finite.astype(np.float64, copy=False)
 
-    def _choose_scale(self) -> tuple[str, dict[str, float]]:
-        values, flagged = self.values, self.counts.flagged
-        assert values is not None
-        if len(values) < 5:
-            return "linear", {}
-        columns = [np.searchsorted(row, row[-1] * np.array([0.1, 0.9])) - 1 for row in flagged]
-        bulk = values[self._finite_index(np.concatenate(columns))]
-        if np.ptp(bulk) >= LEAST_BULK * (values[-1] - values[0]) or not np.ptp(bulk):
-            return "linear", {}
-        typical = float(np.abs(bulk[bulk != 0]).min())
-        if values[0] > max(typical / 1e4, 1 / LARGEST):
-            return ("log", {}) if values[-1] > 20 * values[0] else ("linear", {})
-        near_zero = max(typical, float(np.abs(values[[0, -1]]).max()) / 1e30)
-        return "symlog", {"linthresh": 10.0 ** math.floor(math.log10(near_zero))}
+    def _choose_scale(self, values: Array) -> None:
+        """Leave the linear scale only if it crowds a class, and another does so far less."""
+        levels = np.array([0.1, 0.25, 0.75, 0.9])
+        columns = [side.searchsorted(side[-1] * levels) - 1 for side in self.counts.flagged]
+        quantiles, ends = values[self._finite_index(np.array(columns))], values[[0, -1]]
+        bulks = quantiles[quantiles[:, 0] != quantiles[:, -1]][:, [0, -1]]
+        if not len(bulks):
+            return
+
+        def room(transform: Transform) -> float:
+            even = transform.transform_non_affine
+            return float(abs(np.diff(even(bulks))).min() / np.ptp(even(ends)))
+
+        typical = max(abs(quantiles[quantiles != 0]).min(), abs(ends).max() / 1e30)
+        near_zero = 10.0 ** math.floor(math.log10(typical))
+        logarithmic = values[0] > typical / 1e4
+        other = LogTransform(10) if logarithmic else SymmetricalLogTransform(10, near_zero, 1)
+        if room(self.transform) < min(LEAST_BULK, room(other) / 2):
+            self.scale, self.transform = "log" if logarithmic else "symlog", other
+            self.options = {} if logarithmic else {"linthresh": near_zero}
 
     def _finite_index(self, columns: Array) -> Array:
         rising = len(self.scores) - 1 - columns if self.counts.descending else columns
@@ -153,10 +157,11 @@ class ScoreAxis:
     def threshold_place(self, threshold: Number | None) -> float:
         """The x of any threshold, which need not be an observed score."""
         cut = self.counts.cut_at(threshold)
-        exact = self.values is not None and threshold is not None
-        if exact and self.values[0] < threshold < self.values[-1]:  # type: ignore[index]
-            if not (self.single and threshold == self.counts.threshold_of(cut)):
-                return float(threshold)  # type: ignore[arg-type]
+        beside_a_bar = self.single and threshold == self.counts.threshold_of(cut)
+        if self.values is not None and threshold is not None and not beside_a_bar:
+            low, high = self.values[[0, -1]].tolist()
+            if low < threshold < high:
+                return float(threshold)
         return float(self.cut_places(np.array([cut]))[0])
 
     def label(self, name: str | None) -> str:
@@ -177,6 +182,10 @@ class ScoreAxis:
                 names[float(self.from_even([slot])[0])] = f"{sign}\N{INFINITY}"
         ax.set_xticks(sorted(names))
         ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: names.get(x, f"{x:g}")))
+        if self.ranked and len(names) > 1:  # These are long, so they point inwards.
+            first, *_, last = ax.get_xticklabels()
+            first.set(ha="left", size="x-small")
+            last.set(ha="right", size="x-small")
 
     def _ticks(self) -> list[tuple[float, str]]:
         finite = self.scores[self.finite]

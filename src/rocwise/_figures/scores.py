@@ -62,7 +62,7 @@ def draw_rates(
     mark: Mark | None = None,
     rates: Sequence[str] = ("sensitivity", "specificity", "ppv", "f1"),
 ) -> None:
-    """Rates against the threshold, as steps: a threshold between two scores acts as the stricter."""
+    """Rates against the threshold, as steps: one between two scores acts as the stricter."""
     counts = evaluation._sample.counts
     axis = ScoreAxis(counts)
     formulas = [find_rate(name) for name in ([rates] if isinstance(rates, str) else rates)]

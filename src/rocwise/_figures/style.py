@@ -8,9 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import same_color
 from matplotlib.lines import Line2D
 
-from rocwise._core.text import number_text
 from rocwise._figures.words import as_typed, wrapped
-from rocwise._inference.estimate import Estimate
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers. The dashes do so in grey.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#3B3B3B")
@@ -43,6 +41,12 @@ def listed(artist: Artist, label: str | None) -> None:
         _listed.add(artist)
 
 
+def listed_once(ax: Axes, artist: Artist, label: str) -> None:
+    """One entry for what several curves have alike, such as their bands."""
+    if all(other.get_label() != label for other in ax.get_children()):
+        listed(artist, label)
+
+
 def is_guide(artist: Artist) -> bool:
     return isinstance(artist, Line2D) and same_color(artist.get_color(), GUIDE)
 
@@ -57,20 +61,27 @@ def legend_entries(ax: Axes) -> list[Artist]:
 def guide(ax: Axes, x: Any, y: Any, label: str, **look: Any) -> None:
     """A reference line, such as chance. Axes that several curves share get it once."""
     if all(line.get_label() != label for line in ax.lines):
-        plain = {"color": GUIDE, "linewidth": 1, "linestyle": (0, (3, 3)), "zorder": 1.5}
+        plain: dict[str, Any] = {
+            "color": GUIDE,
+            "linewidth": 1,
+            "linestyle": (0, (3, 3)),
+            "zorder": 1.5,
+        }
         listed(ax.plot(x, y, **plain | look)[0], label)
 
 
-def dot(ax: Axes, x: float, y: float, colour: Any, label: str | None = None) -> None:
+def dot(ax: Axes, x: float, y: float, colour: Any, label: str) -> None:
     """Mark one point of a curve."""
-    look = {"markersize": 8, "markeredgecolor": "white", "markeredgewidth": 1.3, "zorder": 4}
-    listed(ax.plot([x], [y], "o", color=colour, clip_on=False, **look)[0], label)
+    (point,) = ax.plot([x], [y], "o", color=colour, markersize=8, zorder=4)
+    point.set(markeredgecolor="white", markeredgewidth=1.3, clip_on=False, in_layout=False)
+    listed_once(ax, point, label)
 
 
 def dress(ax: Axes, title: str, x_label: str, y_label: str, grid: Any = "both") -> None:
-    """Name the axes, and leave only the frame and grid that help to read them."""
+    """Name the axes, keeping any title, and leave only the frame and grid that help to read."""
+    if not ax.get_title():
+        as_typed(ax.set_title(wrapped(title, 48)))
     as_typed(
-        ax.set_title(wrapped(title, 48)),
         ax.set_xlabel(wrapped(x_label, 54, 2)),
         ax.set_ylabel(wrapped(y_label, 46, 2)),
     )
@@ -81,12 +92,3 @@ def dress(ax: Axes, title: str, x_label: str, y_label: str, grid: Any = "both") 
     ax.grid(False)
     if grid:
         ax.grid(True, axis=grid, color=GUIDE, alpha=0.18, linewidth=0.6)
-
-
-def estimate_text(estimate: float, name: str) -> str:
-    """An estimate with its default interval, as a legend or a sentence quotes it."""
-    text = f"{name} {number_text(float(estimate))}".strip()
-    if estimate != estimate or not isinstance(estimate, Estimate):
-        return text
-    low, high = estimate.ci()
-    return f"{text} (95% CI {number_text(low)} to {number_text(high)})"

@@ -10,6 +10,7 @@ from rocwise._evaluations.binary import Binary
 from rocwise._evaluations.confusion import Confusion
 from rocwise._evaluations.cutoff import Cutoff
 from rocwise._evaluations.validation import Validation
+from rocwise._figures.confidence import level_text
 from rocwise._figures.marks import Mark, mark_of
 from rocwise._report.content import Answer, Sheet
 from rocwise._report.phrases import amount, capitalised, cell, counted, percent
@@ -24,6 +25,7 @@ RATE_NAMES = {
     "mcc": "MCC",
     "flagged_share": "Share flagged",
 }
+PLAIN_LENGTH = 8
 TABLE_RATES = (*list(RATE_NAMES)[:-1], "youden", "lr_positive", "lr_negative")
 
 
@@ -68,13 +70,15 @@ class Choice:
         text = f"It is the best cut for the goal: {cutoff.goal}."
         if self.is_youden:
             text = (
-                "It has the highest sensitivity plus specificity (Youden's J). That ignores what "
-                "each error costs: enter your own costs in the explorer."
+                "It has the highest sensitivity plus specificity (Youden's J). If errors have "
+                "their own costs, enter those below."
             )
         elif cutoff.cost_per_row is not None:
             text += f" In sample it costs {number_text(cutoff.cost_per_row)} a row"
-            later = self.validation and self.validation.cost_per_row
+            later = None if self.validation is None else self.validation.cost_per_row
             text += "." if later is None else f", and out of sample {number_text(later)}."
+        if (plain := _plainer(cutoff)) is not None:
+            text += f" A threshold of {plain} gives the same counts."
         if cutoff.ties:
             more = f" and {len(cutoff.ties) - 1:,} more" if len(cutoff.ties) > 1 else ""
             text += f" Equally good: {score_text(cutoff.ties[0])}{more}."
@@ -101,7 +105,7 @@ class Choice:
     def sheet(self) -> Sheet:
         """The rates in sample, with those out of sample beside them."""
         columns = {"In sample" if self.cutoff else "On these rows": self.confusion}
-        caption = "Each rate has its 95% interval."
+        caption = f"Each rate has its {level_text()} interval."
         if self.validation is not None:
             columns["Out of sample"] = self.validation
             caption += (
@@ -119,3 +123,12 @@ class Choice:
             texts = zip((count_text, amount), columns.values(), strict=False)
             rows.append([label, *(text(getattr(each, name)) for text, each in texts)])
         return Sheet(f"Rates of {self.mark.rule}", ["Rate", *columns], rows, caption, "most")
+
+
+def _plainer(cutoff: Cutoff) -> str | None:
+    """A threshold of few digits in the gap of one that has many."""
+    (low, high), middle = cutoff.gap, cutoff.midpoint
+    if not isinstance(middle, float) or len(score_text(cutoff.threshold or 0)) <= PLAIN_LENGTH:
+        return None
+    rounded = (float(f"{middle:.{digits}g}") for digits in range(1, PLAIN_LENGTH + 1))
+    return next((score_text(number) for number in rounded if low < number < high), None)

@@ -7,8 +7,10 @@ import numpy as np
 
 from rocwise._core.text import count_text, number_text
 from rocwise._evaluations.multiclass import Multiclass
+from rocwise._evaluations.multilabel import Multilabel
 from rocwise._evaluations.one_class import OneClass
 from rocwise._evaluations.per_class import PerClass
+from rocwise._figures.confidence import interval, level_text
 from rocwise._figures.drawing import draw
 from rocwise._figures.matrix import matrix_size
 from rocwise._figures.parts import cuts_by_name, extremes
@@ -16,7 +18,7 @@ from rocwise._report import methods
 from rocwise._report.choice import Choice
 from rocwise._report.content import Answer, Cell, Page, Picture, Section, Sheet
 from rocwise._report.explorer import MOST_EXPLORERS, explorer
-from rocwise._report.phrases import between, capitalised, cell, counted, percent, quoted
+from rocwise._report.phrases import capitalised, cell, counted, percent, quoted
 from rocwise._report.pictures import picture
 from rocwise._report.terms import binary_terms, interval_term
 from rocwise._report.views import MOST_ROWS, cuts_sheet, forest, how_sure, shortened, view
@@ -24,9 +26,9 @@ from rocwise._report.views import MOST_ROWS, cuts_sheet, forest, how_sure, short
 MOST_CLASSES_IN_MATRIX = 100
 
 
-def classes_page(classes: PerClass, cut: Any) -> Page:
+def classes_page(classes: Multiclass | Multilabel, cut: Any) -> Page:
     about = f"{counted(classes.n_rows, 'row')}, {len(classes):,} {classes._nouns}."
-    page = Page(f"Evaluation of {len(classes):,} {classes._nouns}", about, classes.notes)  # type: ignore[attr-defined]
+    page = Page(f"Evaluation of {len(classes):,} {classes._nouns}", about, classes.notes)
     page.methods = [
         f"We evaluated {len(classes):,} {classes._nouns} on {classes.n_rows:,} observations.",
         *methods.design(classes._rows, classes.dropped),
@@ -38,7 +40,7 @@ def classes_page(classes: PerClass, cut: Any) -> Page:
     return page
 
 
-def _add_scores(page: Page, classes: Any, cut: Any) -> None:
+def _add_scores(page: Page, classes: Multiclass | Multilabel, cut: Any) -> None:
     auc, noun, aucs = classes.auc(), classes._noun, classes._scores.aucs
     labels = list(classes)
     order = [labels[index] for index in np.argsort(aucs)[: np.count_nonzero(aucs == aucs)]]
@@ -62,7 +64,7 @@ def _add_scores(page: Page, classes: Any, cut: Any) -> None:
     choices = {label: Choice.of(part, cuts.get(label)) for label, part in parts.items()}
     page.explored = f"{capitalised(noun)}, lowest AUC first"
     page.explorers = [explorer(parts[n], choices[n], str(n), len(parts)) for n in parts]
-    blocks = [
+    blocks: list[Picture | Sheet] = [
         view(classes, "roc", "half"),
         view(classes, "pr", "half"),
         forest(classes),
@@ -75,8 +77,8 @@ def _add_scores(page: Page, classes: Any, cut: Any) -> None:
         "One against the rest, and averages": (
             f"Each {noun} is judged as a question of its own: this {noun}, or not? The macro "
             f"average of their AUCs, {auc}, counts every {noun} equally, and the weighted average "
-            "counts each by its rows. The micro average pools all the scores into one curve, and so "
-            f"also rewards knowing which {classes._nouns} are common. The terms below take "
+            "counts each by its rows. The micro average pools all the scores into one curve, and "
+            f"so also rewards knowing which {classes._nouns} are common. The terms below take "
             f"{quoted(hardest_first[0])} as their example."
         ),
         **binary_terms(parts[hardest_first[0]], choices[hardest_first[0]]),
@@ -84,12 +86,12 @@ def _add_scores(page: Page, classes: Any, cut: Any) -> None:
     page.methods += [
         f"Each {noun} was evaluated against the rest by the area under its empirical ROC curve "
         "(AUC), with ties counted as one half, and the areas were averaged with equal weight.",
-        f"The 95% confidence interval of that average was found by "
-        f"{methods.interval_method([auc.ci().method])}.",
+        f"The {level_text()} confidence interval of that average was found by "
+        f"{methods.interval_method([interval(auc).method])}.",
     ]
 
 
-def _averages_sheet(classes: Any) -> Sheet:
+def _averages_sheet(classes: Multiclass | Multilabel) -> Sheet:
     estimates = [classes.auc(average=average) for average in ("macro", "weighted", "micro")]
     if isinstance(classes, Multiclass):
         estimates.append(classes.auc("ovo"))
@@ -97,7 +99,7 @@ def _averages_sheet(classes: Any) -> Sheet:
     if isinstance(classes, Multiclass):
         estimates += [classes.top_k(k) for k in (2, 5) if k < len(classes)]
     rows = [[capitalised(estimate.name), cell(estimate)] for estimate in estimates]
-    return Sheet("Averages", ["Statistic", "Value (95% interval)"], rows, "", "half")
+    return Sheet("Averages", ["Statistic", f"Value ({level_text()} interval)"], rows, "", "half")
 
 
 def _classes_sheet(classes: PerClass) -> Sheet:
@@ -109,16 +111,17 @@ def _classes_sheet(classes: PerClass) -> Sheet:
         chance = "undefined" if isinstance(part, OneClass) else number_text(float(part.prevalence))
         rows.append([str(label), count_text(part.n_positive), *areas, chance])
     header = [capitalised(classes._noun), "Rows", "AUC", "Average precision", "AP by chance"]
-    caption = f"Each area has its 95% interval.{shortened(len(labels), classes)}"
+    caption = f"Each area has its {level_text()} interval.{shortened(len(labels), classes)}"
     return Sheet(f"Areas of each {classes._noun}", header, rows, caption)
 
 
 def _add_predictions(page: Page, classes: Multiclass) -> None:
     confusion, table = classes.confusion, classes.confusion.table("recall")
     accuracy, commonest = confusion.accuracy, table["support"].max() / table["support"].sum()
+    low, high = map(percent, interval(accuracy))
     guess = "The class with the highest score" if classes.has_scores else "The predicted class"
     text = (
-        f"{guess} is the true one in that share of the rows (95% CI {between(*accuracy.ci())}). "
+        f"{guess} is the true one in that share of the rows ({level_text()} CI {low} to {high}). "
         f"Always naming the commonest class gets {percent(commonest)}."
     )
     blocks: list[Picture | Sheet] = []
@@ -134,7 +137,9 @@ def _add_predictions(page: Page, classes: Multiclass) -> None:
     names = ("accuracy", "balanced_accuracy", "precision", "f1", "mcc", "kappa")
     rows = [[capitalised(e.name), cell(e)] for e in map(confusion.rate, names)]
     blocks.append(
-        Sheet("Over all classes", ["Statistic", "Value (95% interval)"], rows, "", "half")
+        Sheet(
+            "Over all classes", ["Statistic", f"Value ({level_text()} interval)"], rows, "", "half"
+        )
     )
     blocks.append(_rates_sheet(classes, table["recall"]))
     page.sections.append(Section("Predicted classes", blocks))
@@ -148,13 +153,13 @@ def _add_predictions(page: Page, classes: Multiclass) -> None:
     if classes.has_scores:
         page.methods.append("The predicted class was the one with the highest score.")
     page.methods.append(
-        "The 95% confidence interval for accuracy was found by "
-        f"{methods.interval_method([accuracy.ci().method])}."
+        f"The {level_text()} confidence interval for accuracy was found by "
+        f"{methods.interval_method([interval(accuracy).method])}."
     )
 
 
 def _rates_sheet(classes: Multiclass, recalls: Any) -> Sheet:
-    shown, caption = np.arange(len(classes)), "Each rate has its 95% interval."
+    shown, caption = np.arange(len(classes)), f"Each rate has its {level_text()} interval."
     if len(classes) > MOST_ROWS:
         shown = np.argsort(recalls, kind="stable")[:MOST_ROWS]
         caption += f" Of {len(classes):,} classes, these {MOST_ROWS} have the lowest recall."

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from rocwise._core.errors import InputError
+from rocwise._core.numbers import Number
 from rocwise._core.rates import find_rate
 from rocwise._core.text import count_text, number_text, score_text
 from rocwise._evaluations.binary import Binary
@@ -45,8 +46,11 @@ def explorer(
     evaluation: Binary, choice: Choice | None = None, title: str = "", among: int = 1
 ) -> Explorer:
     """An explorer that starts at the choice, or else at Youden's cut, as one `among` so many."""
+    thresholds = dict(_jumps(evaluation, choice))
+    for threshold in thresholds.values():
+        evaluation.at(threshold)  # A thinned count table takes in each cut that it is asked about.
     counts = evaluation._sample.counts
-    jumps = dict(_jumps(evaluation, choice))
+    jumps = {label: counts.cut_at(threshold) for label, threshold in thresholds.items()}
     stops = positions(counts, jumps.values(), min(ROOM, SHARED_ROOM // among))
     jumps = {label: int(stops.cuts.searchsorted(cut)) for label, cut in jumps.items()}
     start = next(iter(jumps.values()))
@@ -64,23 +68,30 @@ def explorer(
         "corners": [[position, *map(_short, errors)] for position, *errors in corners],
     }
     long_counts = max(len(count) for cell in ("tp", "fp") for count in text[cell]) > 8
+    negative, positive = class_names(evaluation)
     return Explorer(
-        title,
-        evaluation.name or "score",
-        *class_names(evaluation),
-        *(pictures, RATE_NAMES, jumps, data, long_counts, _remark(evaluation, stops)),
+        title=title,
+        score=evaluation.name or "score",
+        negative=negative,
+        positive=positive,
+        pictures=pictures,
+        rates=RATE_NAMES,
+        jumps=jumps,
+        data=data,
+        long_counts=long_counts,
+        remark=_remark(evaluation, stops),
     )
 
 
-def _jumps(evaluation: Binary, choice: Choice | None) -> Iterator[tuple[str, int]]:
-    """Each button's label and cut. The explorer starts at the first."""
+def _jumps(evaluation: Binary, choice: Choice | None) -> Iterator[tuple[str, Number | None]]:
+    """Each button's label and threshold. The explorer starts at the first."""
     counts = evaluation._sample.counts
     if choice is not None and not choice.is_youden:
-        yield "Chosen cut" if choice.cutoff else "Given cut", counts.cut_at(choice.mark.threshold)
+        yield "Chosen cut" if choice.cutoff else "Given cut", choice.mark.threshold
     for label, (goal, at_least) in JUMPS.items():
-        yield label, counts.cut_at(evaluation.best(goal, at_least=at_least).threshold)
+        yield label, evaluation.best(goal, at_least=at_least).threshold
     if has_probabilities(evaluation) and 0 < counts.cut_at(0.5) < len(counts.scores):
-        yield "Same as 0.5", counts.cut_at(0.5)
+        yield "Same as 0.5", 0.5
 
 
 def _texts(evaluation: Binary, cuts: Array) -> dict[str, list[str]]:
@@ -138,14 +149,15 @@ def _remark(evaluation: Binary, stops: Positions) -> str:
     sample, parts = evaluation._sample, []
     if sample.weighted:
         parts.append("Counts are sums of sampling weights.")
-    if len(stops.cuts) < len(sample.counts.tp):
+    cuts = 1 + getattr(evaluation, "n_scores", len(sample.counts.scores))
+    if len(stops.cuts) < cuts:
         parts.append(
-            f"The slider stops at {len(stops.cuts):,} of the {len(sample.counts.tp):,} cuts, and "
+            f"The slider stops at {len(stops.cuts):,} of the {cuts:,} cuts, and "
             "its counts are exact at each."
         )
         parts.append(
             "The stops include the cheapest cut for any two costs."
-            if stops.all_corners
+            if stops.all_corners and getattr(evaluation, "_has_hull", True)
             else "The cheapest cut is the cheapest of those; rocwise.cost searches them all."
         )
     return " ".join(parts)

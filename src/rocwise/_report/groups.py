@@ -1,17 +1,18 @@
 """What a report adds when its rows are split into groups."""
 
-from typing import Any
-
 import numpy as np
 
 from rocwise._core.text import count_text, number_text
 from rocwise._evaluations.groups import Groups
+from rocwise._figures.confidence import level, level_text
 from rocwise._figures.parts import extremes
+from rocwise._kernels.jit import Array
 from rocwise._report.choice import RATE_NAMES, Choice
 from rocwise._report.content import Answer, Cell, Page, Picture, Section, Sheet
 from rocwise._report.phrases import capitalised, cell, counted, p_equals, quoted
 from rocwise._report.views import MOST_ROWS, forest, shortened, view
 
+MOST_INTERVALS = 300
 CUT_RATES = ("flagged_share", "sensitivity", "specificity", "ppv")
 
 
@@ -27,8 +28,8 @@ def add_groups(page: Page, groups: Groups, choice: Choice | None, whose: str = "
         for label in labels
     ]
     header = ["Group", "Rows", capitalised(name)]
-    caption = f"Each value has its 95% interval.{shortened(len(labels), groups)}"
-    blocks: list[Picture | Sheet] = [forest(groups)]
+    caption = f"Each value has its {level_text()} interval.{shortened(len(labels), groups)}"
+    blocks: list[Picture | Sheet] = [forest(groups, 3.6 if choice else 0)]
     if choice is not None:
         header += [RATE_NAMES[rate] for rate in CUT_RATES]
         for row, label in zip(rows, labels, strict=True):
@@ -38,8 +39,7 @@ def add_groups(page: Page, groups: Groups, choice: Choice | None, whose: str = "
         if not np.isnan(values).all():
             blocks.append(view(groups, "roc", "half"))
     blocks.append(Sheet("Each group", header, rows, caption, "full" if choice else "half"))
-    answer = _answer(groups, values, f"{name}{of}")
-    page.answers.append(answer)
+    page.answers.append(_answer(groups, values, f"{name}{of}"))
     page.notes += [note for note in groups.notes if note not in page.notes]
     page.sections.insert(bool(whose), Section(f"By group{f' ({whose})' * bool(whose)}", blocks))
     page.methods.append(
@@ -47,27 +47,39 @@ def add_groups(page: Page, groups: Groups, choice: Choice | None, whose: str = "
     )
     if np.count_nonzero(values == values) > 1:
         page.methods.append(
-            "The highest and the lowest group were compared, with Bonferroni's adjustment for the "
-            "number of pairs."
+            "The two groups that lay furthest apart were compared, with Bonferroni's adjustment "
+            "for all pairs."
         )
 
 
-def _answer(groups: Groups, values: Any, name: str) -> Answer:
+def _answer(groups: Groups, values: Array, name: str) -> Answer:
     question, labels = "Does it hold in every group?", list(groups)
     defined = np.flatnonzero(values == values)
     if len(defined) < 2:
         return Answer(question, "Cannot tell", f"The {name} is defined in fewer than two groups.")
     order = defined[values[defined].argsort(kind="stable")]
-    low, high = labels[order[0]], labels[order[-1]]
-    # The two were picked for being furthest apart, out of this many pairs.
-    pairs = len(defined) * (len(defined) - 1) // 2
-    p_value = min(groups.compare(high, low).p_value * pairs, 1)
+    low, high = _clearest_gap(groups, order)
+    pairs = len(defined) * (len(defined) - 1) // 2  # These two were picked from so many.
+    p_value = min(groups.compare(labels[high], labels[low]).p_value * pairs, 1)
+    gap = "that gap"
+    if (low, high) != (order[0], order[-1]):
+        gap = f"the clearest gap, between {quoted(labels[low])} and {quoted(labels[high])}"
     text = (
-        f"The {name} runs from {number_text(values[order[0]])} in {quoted(low)} to "
-        f"{number_text(values[order[-1]])} in {quoted(high)} ({'adjusted ' * (pairs > 1)}"
-        f"{p_equals(p_value)}). "
+        f"The {name} runs from {number_text(values[order[0]])} in {quoted(labels[order[0]])} to "
+        f"{number_text(values[order[-1]])} in {quoted(labels[order[-1]])}. "
     )
-    if p_value < 0.05:
-        return Answer(question, "Groups differ", f"{text}That gap is more than chance explains.")
-    text += "Chance could explain that gap, though it does not show that all groups are alike."
+    test = f"({'adjusted ' * (pairs > 1)}{p_equals(p_value)})"
+    if p_value < 1 - level():
+        return Answer(question, "Groups differ", f"{text}Chance hardly explains {gap} {test}.")
+    text += f"Chance could explain {gap} {test}, though that does not show that all are alike."
     return Answer(question, "No clear gap", text)
+
+
+def _clearest_gap(groups: Groups, order: Array) -> tuple[int, int]:
+    """The groups whose intervals lie furthest apart. The extreme values are often of tiny ones."""
+    if len(groups) <= MOST_INTERVALS:
+        table = groups.table(ci=True, level=level())
+        lows, highs = (table[f"{groups._headline}_{end}"][order] for end in ("low", "high"))
+        if highs.argmin() < lows.argmax():
+            return order[highs.argmin()], order[lows.argmax()]
+    return order[0], order[-1]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from rocwise import __version__
 from rocwise._core.rows import Rows
+from rocwise._figures.confidence import interval
 from rocwise._report.choice import Choice
 from rocwise._report.phrases import counted, joined
 
@@ -47,7 +48,7 @@ def threshold_method(choice: Choice, *, clustered: bool) -> list[str]:
     rates = choice.confusion.sensitivity, choice.confusion.specificity
     intervals = (
         "Intervals for sensitivity and specificity were found by "
-        f"{interval_method(rate.ci().method for rate in rates)}."
+        f"{interval_method(interval(rate).method for rate in rates)}."
     )
     if choice.cutoff is None:
         return [f"Rates are given for a supplied threshold ({choice.mark.rule}).", intervals]

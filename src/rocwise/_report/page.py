@@ -19,8 +19,10 @@ from rocwise._evaluations.binary import Binary
 from rocwise._evaluations.cutoff import Cutoff
 from rocwise._evaluations.groups import Groups
 from rocwise._evaluations.models import Models
-from rocwise._evaluations.per_class import PerClass
+from rocwise._evaluations.multiclass import Multiclass
+from rocwise._evaluations.multilabel import Multilabel
 from rocwise._evaluations.regression import Regression
+from rocwise._figures.confidence import at_level
 from rocwise._report.classes import classes_page
 from rocwise._report.content import Page
 from rocwise._report.groups import add_groups
@@ -34,15 +36,17 @@ def report(
     path: PathLike,
     *,
     title: str | None = None,
-    cut: Any = None,
-    by: Any = None,
+    threshold: Any = None,
+    groups: Any = None,
+    level: float = 0.95,
     inputs: Iterable[PathLike] = (),
 ) -> Path:
     """Write one HTML file that explains an evaluation and works offline. Returns its path.
 
-    `evaluation` is of one score, several models, groups, classes, labels or a regression. `cut` is
-    a Cutoff or a threshold, or a mapping of those by model or class; by default the report chooses
-    by Youden's J. `by` holds one group label a row. The file never replaces one of `inputs`.
+    `evaluation` is of one score, several models, groups, classes, labels or a regression.
+    `threshold` is a number or a Cutoff, or a mapping of those by model or class; by default the
+    report chooses by Youden's J. `groups` holds one label a row. `level` is that of every interval
+    and test. The file never replaces one of `inputs`.
 
     >>> import tempfile, rocwise as rw
     >>> ev = rw.binary([0, 0, 1, 0, 1, 1], [1, 2, 3, 4, 5, 6])
@@ -51,7 +55,8 @@ def report(
     True
     """
     target = check_output(path, inputs)
-    page = _page(evaluation, cut, by)
+    with at_level(level):
+        page = _page(evaluation, threshold, groups)
     page.title = page.title if title is None else title
     page.methods.append(SOFTWARE)
     html = _template().render(page=page)
@@ -64,7 +69,7 @@ def _page(subject: Any, cut: Any, by: Any) -> Page:
     groups, choice, whose = None, None, ""
     if isinstance(subject, Groups):
         if by is not None:
-            raise InputError("This evaluation is already split into groups. Leave `by` out.")
+            raise InputError("This evaluation is already split into groups. Leave `groups` out.")
         groups, subject = subject, subject.overall
     if isinstance(subject, Cutoff) and subject._search is not None and cut is None:
         cut, subject = subject, Binary(subject._search.sample, subject.name)
@@ -77,7 +82,7 @@ def _page(subject: Any, cut: Any, by: Any) -> Page:
     elif isinstance(subject, Models):
         page, subject, choice = models_page(subject, cut)
         whose = subject.name
-    elif isinstance(subject, PerClass):
+    elif isinstance(subject, Multiclass | Multilabel):
         page = classes_page(subject, cut)
     elif isinstance(subject, Regression):
         if cut is not None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from rocwise._core.text import count_text, number_text, p_value_text
+from rocwise._figures.confidence import interval
 from rocwise._inference.estimate import Estimate
 from rocwise._report.content import Cell
 
@@ -60,4 +61,4 @@ def with_limits(value: float, low: float, high: float, *, share: bool = False) -
 
 
 def cell(estimate: Estimate, *, share: bool = False) -> Cell:
-    return with_limits(estimate, *estimate.ci(), share=share)
+    return with_limits(estimate, *interval(estimate), share=share)

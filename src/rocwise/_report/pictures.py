@@ -17,11 +17,13 @@ from rocwise._figures.canvas import own_axes
 from rocwise._figures.style import dashes_of, legend_entries
 from rocwise._report.content import LegendEntry, Picture, Span
 
-SIZES = {"third": (3.7, 3.4), "half": (4.4, 4.0)}
+SIZES = {"third": (3.7, 3.4), "half": (4.5, 3.8)}
 PIXELS_AN_INCH = 104
+# Lines lose the corners that move them by less than half a pixel.
+SETTINGS = {"path.simplify_threshold": 0.3}
 PHONE_INCHES = 4.6
 _REFERENCE = re.compile(r"(?<=#)[\w-]+(?=\)?$)")
-_SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+")
+_SPARE_DIGITS = re.compile(r"(?<=\.\d)\d+")
 _FONT_FAMILY = re.compile(r"font-family:[^;]*;?")
 
 
@@ -35,7 +37,7 @@ def picture(
 ) -> Picture:
     """Draw a figure, and take from it the title and legend that the page sets as text."""
     size = size or SIZES[span]
-    with own_axes(size) as ax:
+    with own_axes(size, SETTINGS) as ax:
         draw(ax)
         title = title or ax.get_title()
         ax.set_title("")
@@ -76,10 +78,15 @@ def _inline(document: str, title: str) -> Markup:
                 element.set(name, " ".join(_SPARE_DIGITS.sub("", value).split()))
             elif name == "style":
                 element.set(name, _FONT_FAMILY.sub("", value).replace(": ", ":"))
-    for element in list(root.iter()):
+    for element in reversed(list(root.iter())):
         if (name := element.attrib.pop("id", "")) in used:
             element.set("id", f"f{prefix}{name}")
-        element[:] = [child for child in element if child.tag not in ("metadata", "style")]
+        element[:] = [
+            part
+            for child in element
+            if child.tag not in ("metadata", "style")
+            for part in (child if child.tag == "g" and not child.attrib else [child])
+        ]
         element.tail, element.text = None, element.text if element.tag == "text" else None
     root.attrib = {"viewBox": root.attrib["viewBox"], "role": "img", "aria-label": title}
     return Markup(ElementTree.tostring(root, encoding="unicode"))

@@ -2,6 +2,7 @@
 
 from rocwise._core.errors import InputError
 from rocwise._evaluations.regression import Regression
+from rocwise._figures.confidence import interval, level_text
 from rocwise._report import methods
 from rocwise._report.content import Answer, Page, Section, Sheet
 from rocwise._report.phrases import between, capitalised, cell, counted, percent
@@ -35,14 +36,14 @@ def regression_page(evaluation: Regression) -> Page:
         **interval_term(concordance),
     }
     page.methods = [
-        f"We evaluated {name} against a numeric outcome on {evaluation.n_rows:,} observations, with "
-        f"{evaluation.direction} values taken to indicate higher outcomes.",
+        f"We evaluated {name} against a numeric outcome on {evaluation.n_rows:,} observations, "
+        f"with {evaluation.direction} values taken to indicate higher outcomes.",
         *methods.design(evaluation._rows, evaluation.dropped),
         "Ranking was measured by concordance, leaving out pairs with equal outcomes and counting "
         "tied predictions as one half, and by the coefficient of predictive ability (CPA) of "
         "Gneiting and Walz.",
-        "The 95% confidence interval for concordance was found by "
-        f"{methods.interval_method([concordance.ci().method])}.",
+        f"The {level_text()} confidence interval for concordance was found by "
+        f"{methods.interval_method([interval(concordance).method])}.",
     ]
     estimates, kinds = [concordance, cpa], ["uroc"]
     if _has_errors(evaluation):
@@ -50,7 +51,7 @@ def regression_page(evaluation: Regression) -> Page:
         kinds += "rec", "rroc"
         _add_errors(page, evaluation)
     table = [[capitalised(estimate.name), cell(estimate)] for estimate in estimates]
-    sheet = Sheet("Statistics", ["Statistic", "Value (95% interval)"], table)
+    sheet = Sheet("Statistics", ["Statistic", f"Value ({level_text()} interval)"], table)
     page.sections = [Section("Curves", [*(view(evaluation, kind) for kind in kinds), sheet])]
     return page
 
@@ -66,8 +67,8 @@ def _has_errors(evaluation: Regression) -> bool:
 def _add_errors(page: Page, evaluation: Regression) -> None:
     error = evaluation.mae()
     text = (
-        f"That is the mean absolute error (95% CI {between(*error.ci())}). It has a meaning only "
-        "if the prediction is in the outcome's units."
+        f"That is the mean absolute error ({level_text()} CI {between(*interval(error))}). It has "
+        "a meaning only if the prediction is in the outcome's units."
     )
     page.answers.append(Answer("How far off is it?", f"{error} on average", text))
     page.terms["Errors, REC and RROC"] = (

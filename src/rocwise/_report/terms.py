@@ -1,6 +1,7 @@
 """Each term explained to a student, in the numbers of their own data."""
 
 from rocwise._evaluations.binary import Binary
+from rocwise._figures.confidence import interval, level_text
 from rocwise._figures.scores import class_names
 from rocwise._inference.estimate import Estimate
 from rocwise._report.choice import Choice
@@ -10,11 +11,11 @@ from rocwise._report.phrases import amount, between, percent, quoted
 def interval_term(estimate: Estimate) -> dict[str, str]:
     return {
         "Confidence interval": (
-            f"Another sample would give another {estimate.name}. The 95% interval, "
-            f"{between(*estimate.ci())}, comes from a method that takes in the true value in about "
-            "95 samples of 100. It allows for the luck of sampling, but not for a biased sample, "
-            "or for a model that was fitted to these same rows. Four times the rows make it about "
-            "half as wide."
+            f"Another sample would give another {estimate.name}. The {level_text()} interval, "
+            f"{between(*interval(estimate))}, comes from a method that takes in the true value in "
+            f"about {level_text()} of all samples. It allows for the luck of sampling, but not for "
+            "a biased sample, or for a model that was fitted to these same rows. Four times the "
+            "rows make it about half as wide."
         )
     }
 

@@ -1,11 +1,14 @@
 """The report on one score of two classes, or on several."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from rocwise._core.errors import InputError
 from rocwise._core.text import number_text, p_value_text
 from rocwise._evaluations.binary import Binary
 from rocwise._evaluations.models import Comparisons, Models
+from rocwise._figures.confidence import interval, level, level_text
 from rocwise._figures.parts import cuts_by_name
 from rocwise._figures.scores import class_names
 from rocwise._inference.estimate import Estimate
@@ -37,11 +40,12 @@ def binary_page(evaluation: Binary, cut: Any) -> tuple[Page, Choice]:
     page.explorers = [explorer(evaluation, choice)]
     statistics = _statistics(evaluation)
     rows = [[name, cell(estimate)] for name, estimate in statistics.items()]
-    whole = Sheet("Over all cuts", ["Statistic", "Value (95% interval)"], rows, "", "third")
-    views = [view(evaluation, kind) for kind in ("gain", "lift", "det", "cost")]
+    whole = Sheet(
+        "Over all cuts", ["Statistic", f"Value ({level_text()} interval)"], rows, "", "third"
+    )
     page.sections = [
         _cut_section(evaluation, choice),
-        Section("Other views", [whole, *views, *_probability_views(evaluation)]),
+        Section("Other views", [whole, *_other_views(evaluation)]),
     ]
     page.terms = binary_terms(evaluation, choice)
     page.methods = _methods([evaluation], evaluation, choice)
@@ -51,7 +55,7 @@ def binary_page(evaluation: Binary, cut: Any) -> tuple[Page, Choice]:
 def models_page(models: Models, cut: Any) -> tuple[Page, Binary, Choice]:
     """The page, and the model and cut that it leads with."""
     ranked = sorted(models, key=lambda name: -models[name].auc())
-    cuts, tests = cuts_by_name(models, cut), models.compare()
+    cuts, tests = cuts_by_name(models, cut), models.compare(level=level())
     leader = models[ranked[0]]
     # A cut that was given for some models only is what the reader wants to see first.
     shown = sorted(ranked, key=lambda name: name not in cuts)[:MOST_EXPLORERS]
@@ -60,10 +64,10 @@ def models_page(models: Models, cut: Any) -> tuple[Page, Binary, Choice]:
     names = joined(map(str, models)) if len(models) <= 3 else f"{len(models)} models"
     page = Page(f"Comparison of {names}", _about(leader), models.notes)
     good, sure = _quality(leader, f"How good is {leader.name}?")
-    good = good._replace(text=f"{good.text} The 95% interval is {sure.headline}.")
+    good = good._replace(text=f"{good.text} The {level_text()} interval is {sure.headline}.")
     page.answers = [_winner(models, ranked, tests), good, *choice.answers()]
     page.explorers = [explorer(models[n], choices[n], str(n), len(shown)) for n in shown]
-    blocks = [
+    blocks: list[Picture | Sheet] = [
         view(models, "roc"),
         view(models, "pr"),
         view(models, "gain"),
@@ -125,17 +129,15 @@ def _statistics(evaluation: Binary) -> dict[str, Estimate]:
 
 
 def _cut_section(evaluation: Binary, choice: Choice) -> Section:
-    rates = view(evaluation, "rates", cut=choice.cutoff or choice.mark.threshold)
+    rates = view(evaluation, "rates", threshold=choice.cutoff or choice.mark.threshold)
     return Section("At the cut", [choice.sheet(), rates])
 
 
-def _probability_views(evaluation: Binary) -> list[Picture]:
-    if has_probabilities(evaluation):
-        return [view(evaluation, "calibration"), view(evaluation, "net_benefit")]
-    try:
-        return [view(evaluation, "sigmoid")]
-    except InputError:  # Scores that are infinite, or all the same, have no S-curve.
-        return []
+def _other_views(evaluation: Binary) -> Iterator[Picture]:
+    last = ("calibration", "net_benefit") if has_probabilities(evaluation) else ("lift", "sigmoid")
+    for kind in ("gain", "det", "cost", *last):
+        with suppress(InputError):  # Infinite scores, for one, have no S-curve.
+            yield view(evaluation, kind)
 
 
 def _winner(models: Models, ranked: list[Any], tests: Comparisons) -> Answer:
@@ -144,14 +146,14 @@ def _winner(models: Models, ranked: list[Any], tests: Comparisons) -> Answer:
         other: (best, other) if (best, other) in tests.pairs else (other, best)
         for other in ranked[1:]
     }
-    close = [other for other, pair in pairs.items() if not tests.adjusted[pair] < 0.05]
+    close = [other for other, pair in pairs.items() if not tests.adjusted[pair] < 1 - level()]
     rival = (close or ranked[1:])[0]
     test, several = tests[pairs[rival]], len(models) > 2
-    low, high = (test.low, test.high) if pairs[rival][0] == best else (-test.high, -test.low)
+    low, high = (test.low, test.high) if pairs[rival][0] == best else (0 - test.high, 0 - test.low)
     gap = number_text(abs(test.difference))
     lead = f"is {gap} above" if test.difference else "equals"
     text = (
-        f"The AUC of {best} {lead} that of {rival} (95% CI {between(low + 0.0, high + 0.0)}; "
+        f"The AUC of {best} {lead} that of {rival} ({level_text()} CI {between(low, high)}; "
         f"{'adjusted ' * several}{p_equals(tests.adjusted[pairs[rival]])}). "
     )
     question = "Which is best?" if several else "Which is better?"
@@ -171,7 +173,7 @@ def _models_sheet(models: Models) -> Sheet:
         for name, each in models.items()
     ]
     header = ["Model", "Flags scores that are", *names.values()]
-    return Sheet("Over all cuts", header, rows, "Each value has its 95% interval.")
+    return Sheet("Over all cuts", header, rows, f"Each value has its {level_text()} interval.")
 
 
 def _pairs_sheet(tests: Comparisons, best: Any) -> Sheet:
@@ -185,13 +187,13 @@ def _pairs_sheet(tests: Comparisons, best: Any) -> Sheet:
         for pair, test in tests.pairs.items()
         if len(tests.pairs) <= MOST_PAIRS or best in pair
     ]
-    caption = "The models scored the same rows, so these tests can tell apart two whose own intervals overlap."
+    caption = "The tests are paired, and so can tell apart two models whose own intervals overlap."
     if several:
         caption += (
             f" P-values are adjusted for {len(tests.pairs):,} pairs by Holm's method; intervals "
             f"are not. The test that all are equal has {p_equals(tests.joint.p_value)}."
         )
-    header = ["Pair", "Difference (95% interval)", "Adjusted p" if several else "p"]
+    header = ["Pair", f"Difference ({level_text()} interval)", "Adjusted p" if several else "p"]
     return Sheet("Differences in AUC", header, rows, caption, "half")
 
 
@@ -200,10 +202,10 @@ def _comparison_terms(tests: Comparisons) -> dict[str, str]:
     return {
         "P-value": (
             "If two models had the same true AUC, how often would a sample like this show a gap at "
-            f"least as large? For {first} and {second}, {p_equals(test.p_value)}. Under 0.05 is "
-            "taken here as more than chance. It is not the probability that the models are equal, "
-            "and a real gap may still be too small to matter. With more than two models, p-values "
-            "are adjusted upwards, since some pair would look different by luck."
+            f"least as large? For {first} and {second}, {p_equals(test.p_value)}. Under "
+            f"{1 - level():.3g} is taken here as more than chance. It is not the probability that "
+            "the models are equal, and a real gap may still be too small to matter. With more than "
+            "two models, p-values are adjusted upwards, as some pair would look different by luck."
         )
     }
 
@@ -223,8 +225,8 @@ def _methods(evaluations: list[Binary], focus: Binary, choice: Choice) -> list[s
         *methods.design(sample.rows, focus.dropped, weighted=sample.weighted),
         "Discrimination was measured by the area under the empirical ROC curve (AUC), with ties "
         "counted as one half, and by average precision without interpolation.",
-        "The 95% confidence interval for the AUC was found by "
-        f"{methods.interval_method(each.auc().ci().method for each in evaluations)}.",
+        f"The {level_text()} confidence interval for the AUC was found by "
+        f"{methods.interval_method(interval(each.auc()).method for each in evaluations)}.",
         *methods.threshold_method(choice, clustered=sample.clustered),
     ]
 

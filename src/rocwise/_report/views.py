@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
+from rocwise._figures.confidence import interval, level_text
 from rocwise._figures.drawing import draw
 from rocwise._figures.forest import forest_height
 from rocwise._figures.parts import Parts
@@ -35,9 +36,10 @@ def view(subject: Any, kind: str, span: Span = "third", **options: Any) -> Pictu
     return picture(partial(draw, subject, kind=kind, **options), CAPTIONS[kind], span)
 
 
-def forest(parts: Parts, **options: Any) -> Picture:
-    drawer = partial(draw, parts, kind="forest", most=MOST_ROWS, **options)
-    return picture(drawer, "", "half", size=(5.2, forest_height(min(len(parts), MOST_ROWS))))
+def forest(parts: Parts, least_height: float = 0) -> Picture:
+    drawer = partial(draw, parts, kind="forest", most=MOST_ROWS)
+    height = max(forest_height(min(len(parts), MOST_ROWS)), least_height)
+    return picture(drawer, "", "half", size=(5, height))
 
 
 def shortened(shown: int, parts: Parts) -> str:
@@ -49,13 +51,13 @@ def shortened(shown: int, parts: Parts) -> str:
 
 def how_sure(estimate: Estimate, basis: str) -> Answer:
     """For a statistic on which chance gets one half."""
-    low, high = estimate.ci()
+    low, high = interval(estimate)
     verdict = "It includes 0.5, so these rows do not show that this is better than chance."
     if low > 0.5:
         verdict = "All of it lies above 0.5, so this is better than chance."
     elif high < 0.5:
         verdict = "All of it lies under 0.5, so the ranking points the wrong way."
-    text = f"That is the 95% confidence interval, from {basis}. {verdict}"
+    text = f"That is the {level_text()} confidence interval, from {basis}. {verdict}"
     return Answer("How sure is that?", between(low, high), text)
 
 

@@ -1,0 +1,42 @@
+"""The confidence level that every interval, band and test of one figure or report shares."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from rocwise._core.errors import check_fraction
+from rocwise._core.text import number_text
+from rocwise._inference.estimate import Estimate, Interval
+
+_level = ContextVar("level", default=0.95)
+
+
+@contextmanager
+def at_level(level: float) -> Iterator[None]:
+    token = _level.set(check_fraction("level", level))
+    try:
+        yield
+    finally:
+        _level.reset(token)
+
+
+def level() -> float:
+    return _level.get()
+
+
+def level_text() -> str:
+    return f"{100 * level():g}%"
+
+
+def interval(estimate: Estimate) -> Interval:
+    # An Estimate that was pickled has kept only one interval, which names its own level.
+    return estimate._kept or estimate.ci(level())
+
+
+def estimate_text(estimate: float, name: str) -> str:
+    """An estimate with its interval, as a legend quotes it."""
+    text = f"{name} {number_text(float(estimate))}"
+    if estimate != estimate or not isinstance(estimate, Estimate):
+        return text
+    ends = interval(estimate)
+    return f"{text} ({100 * ends.level:g}% CI {number_text(ends.low)} to {number_text(ends.high)})"

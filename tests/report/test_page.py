@@ -1,0 +1,176 @@
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+import rocwise as rw
+from rocwise._report.choice import Choice
+from rocwise._report.phrases import percent
+
+
+@pytest.fixture(scope="module")
+def plain(rows, write):
+    ev = rw.binary(*rows)
+    return ev, write(ev)
+
+
+def test_it_opens_with_the_answer(plain):
+    ev, report = plain
+    opening, (low, high), cut = (
+        report.text.partition("Move the slider")[0],
+        ev.auc().ci(),
+        ev.best(),
+    )
+    assert f"How good is it? AUC {ev.auc():.3f}" in opening
+    assert f"How sure is that? {low:.3f} to {high:.3f}" in opening
+    assert f"Where to cut? score ≥ {cut.threshold!r}" in opening
+    assert f"{cut.confusion.fn} misses, {cut.confusion.fp} false alarms" in opening
+    assert f"In sample it finds {cut.confusion.sensitivity:.1%}" in opening
+    assert f"Out of sample, expect it to find {cut.validate().sensitivity:.1%}" in opening
+
+
+def test_the_shorter_threshold_gives_the_same_counts(plain):
+    ev, report = plain
+    shorter = re.search(r"A threshold of (\S+) gives the same", report.text)[1]
+    assert ev.at(float(shorter)) == ev.best().confusion
+
+
+def test_every_cut_is_a_stop_with_its_exact_counts(plain):
+    ev, report = plain
+    assert len(report.explorers[0]["text"]["tp"]) == ev.n_rows + 1
+    report.check_counts(ev)
+
+
+def test_it_stands_alone(plain):
+    page = plain[1].html
+    assert "default-src 'none'" in page
+    assert not re.search(r"https?:|src=|@import", page)
+    ids = re.findall(r' id="([^"]+)"', page)
+    assert len(ids) == len(set(ids))
+    assert set(re.findall(r'(?:href="|url\()#([\w-]+)', page)) <= set(ids)
+
+
+def test_a_given_threshold_weights_clusters_and_level(rows, write):
+    ids = [f"patient-{number // 2}" for number in range(300)]
+    weights = np.linspace(0.3, 2, 300)
+    ev = rw.binary(rows[0], -rows[1], direction="lower", sample_weight=weights, cluster=ids)
+    report = write(ev, threshold=-0.5, level=0.9, title="Trial <b>")
+    data = report.explorers[0]
+    assert data["text"]["threshold"][data["start"]] == "-0.5"
+    report.check_counts(ev, step=5)
+    assert report.text.startswith("Trial <b>")
+    assert f"{ev.auc().ci(0.9).low:.3f} to" in report.text
+    assert not re.search(r"95% (CI|interval|confidence|band)", report.text)
+    assert "This cut was given" in report.text
+    assert "the weights and correlation within each of 150 clusters" in report.text
+    assert "patient-" not in report.html
+
+
+def test_a_cutoff_is_validated_only_where_it_was_chosen(rows, tmp_path):
+    ev = rw.binary(*rows)
+    cut = ev.best(rw.cost(fp=1, fn=5))
+    cut.save(tmp_path / "cut.json")
+    assert Choice.of(ev, cut).validation == cut.validate()
+    assert "too hopeful" in Choice.of(ev, rw.load_cutoff(tmp_path / "cut.json")).answers()[1].text
+    elsewhere = Choice.of(rw.binary(rows[0][:99], rows[1][:99]), cut)
+    assert elsewhere.sheet().header == ["Rate", "On these rows"]
+
+
+def test_models_name_the_winner_and_groups_their_gap(rows, write):
+    truth, scores = rows
+    noise, site = np.random.default_rng(1).random(300), np.repeat(["north", "south"], 150)
+    mixed = np.where(site == "north", scores + truth, noise + 0.2 * truth)
+    models = rw.models(truth, {"weak": noise, "strong": mixed})
+    report, test = write(models, groups=site), models.compare()["weak", "strong"]
+    assert "Which is better? strong" in report.text
+    assert f"{-test.difference:.3f} above that of weak (95% CI {-test.high:.3f} to" in report.text
+    assert "Groups differ" in report.text
+    report.check_counts(models["strong"], 0, step=9)
+    report.check_counts(models["weak"], 1, step=9)
+
+
+def test_classes_one_of_which_is_absent(write):
+    truth = np.arange(60) % 2
+    logits = np.random.default_rng(2).normal(size=(60, 3)) + 2 * np.eye(3)[truth]
+    mc = rw.multiclass(truth, softmax(logits, axis=1), classes=[0, 1, 2])
+    report = write(mc)
+    assert f"Macro AUC {mc.auc():.3f}" in report.text
+    assert f"How often is it right? {mc.confusion.accuracy:.1%}" in report.text
+    assert "No row has class 2" in report.text
+    assert len(report.explorers) == 2
+
+
+def test_predicted_classes_alone(write):
+    report = write(rw.multiclass(list("aabbcc"), list("abbbcc")))
+    assert "to take “a” for “b”" in report.text
+    assert not report.explorers
+
+
+def test_labels(rows, write):
+    ml = rw.multilabel(
+        {"spam": rows[0], "none": np.zeros(300)}, dict.fromkeys(["spam", "none"], rows[1])
+    )
+    write(ml).check_counts(ml["spam"], step=20)
+
+
+def test_regression_by_group(rows, write):
+    result = rw.regression(rows[1] + rows[0] / 4, rows[1])
+    report = write(result.by(np.arange(300) % 3))
+    assert f"Concordance {result.concordance():.3f}" in report.text
+    assert f"{result.mae():.3f} on average" in report.text
+    assert "Does it hold in every group? No clear gap" in report.text
+
+
+@pytest.mark.parametrize(
+    ("scores", "number"),
+    [([7, 7, 7, 7], float), ([-np.inf, np.inf], float), ([2**62 + k for k in range(4)], int)],
+)
+def test_awkward_scores(write, scores, number):
+    ev = rw.binary(np.arange(len(scores)) % 2, scores)
+    report = write(ev)
+    report.check_counts(ev, number=number)
+    assert not re.search(r"\bnan\b", report.text)
+
+
+def test_a_thinned_table_without_rows(rows, write):
+    dask_array = pytest.importorskip("dask.array")
+    rng = np.random.default_rng(3)
+    truth = rng.random(30_000) < 0.5
+    scores = 1 / (1 + np.exp(rng.normal(size=30_000) - truth))
+    thinned = rw.dask.binary(*map(dask_array.from_array, (truth, scores)), range_size=20_000)
+    report, whole = write(thinned, threshold=0.612345), rw.binary(truth, scores)
+    thinned.close()
+    assert "of the 30,001 cuts" in report.text
+    report.check_counts(whole, step=13)
+    data = report.explorers[0]
+    assert data["text"]["tp"][data["start"]] == f"{whole.at(0.612345).tp:,}"
+    assert repr(whole.best("f1").threshold) in data["text"]["threshold"]
+
+
+def test_refusals_lose_nothing(rows, tmp_path):
+    path, ev = tmp_path / "data.csv", rw.binary(*rows)
+    path.write_text("old")
+    with pytest.raises(rw.InputError, match="it is an input"):
+        rw.report(ev, path, inputs=[path])
+    with pytest.raises(rw.InputError, match="no report on"):
+        rw.report(ev.curve(), path)
+    with pytest.raises(rw.InputError, match="threshold names 'c'"):
+        rw.report(rw.models(rows[0], dict.fromkeys("ab", rows[1])), path, threshold={"c": 1})
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("data.csv", "old")]
+
+
+def test_neither_report_nor_saved_figure_imports_pyplot(tmp_path):
+    script = (
+        "import sys, rocwise as rw; from rocwise._figures.saving import save_figure;"
+        "c = rw.multiclass(list('abc'), list('abb')); rw.report(c, 'a.html');"
+        "save_figure(c, 'a.svg'); print('matplotlib.pyplot' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path).strip() == b"False"
+
+
+def test_only_none_and_all_read_as_such():
+    shares = 0, 1e-7, 0.002, 0.5, 0.99996, 1
+    assert list(map(percent, shares)) == ["0%", "0.000010%", "0.20%", "50.0%", "99.9960%", "100%"]
