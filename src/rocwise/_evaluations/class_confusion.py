@@ -95,10 +95,8 @@ class ClassConfusion(Labelled[Confusion]):
         """
         rate, predictions = find_rate(name), self._predictions
         check_choice("average", average, (None, "macro", "weighted", "micro"))
-        if rate.kind == "count":
-            raise InputError(
-                f"{name!r} is a count of one class. Use c[label] or c.table({name!r})."
-            )
+        if rate.kind in ("count", "ratio"):
+            raise InputError(f"{name!r} has no average. Use c[label] or c.table({name!r}).")
         if average is None and rate is rates.accuracy:
             return Estimate(share_of(rate.label, predictions.cells, predictions.right))
         if average is None and rate is rates.balanced_accuracy:

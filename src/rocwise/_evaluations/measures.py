@@ -9,6 +9,7 @@ import numpy as np
 from rocwise._core.errors import InputError, listed
 from rocwise._core.rates import Rate, find_rate
 from rocwise._evaluations.display import Table
+from rocwise._evaluations.groupable import Groupable
 from rocwise._inference.estimate import Estimate
 from rocwise._kernels.jit import Array
 
@@ -41,8 +42,10 @@ def take_measure(evaluation: Any, measure: Measure, threshold: Any = NO_THRESHOL
             return measure(evaluation)
         except OneClassError:  # One such group must not stop a table of all.
             return evaluation._undefined(measure_name(measure))
-    if hasattr(type(evaluation), "_measure"):  # It is not binary, and has names of its own.
-        return evaluation._measure(measure, threshold)
+    if isinstance(evaluation, Groupable):  # It is not binary, and has names of its own.
+        if threshold is not NO_THRESHOLD:
+            raise InputError("A threshold needs a binary evaluation, such as that of one class.")
+        return evaluation._measure(measure)
     if measure in WHOLE_CURVE:
         return getattr(evaluation, measure)()
     if measure == "prevalence":

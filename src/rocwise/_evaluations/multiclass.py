@@ -39,6 +39,7 @@ class Multiclass(PerClass):
         self, data: ExclusiveScores | Predictions, classes: list[Any], remark: str | None = None
     ) -> None:
         self._data, self._labels, self._remark = data, classes, remark
+        self._headline = "auc" if self.has_scores else "accuracy"
         self._cells = RowCells(data.rows, partial(class_strata, data.rows, data.truth))
 
     @property
@@ -126,11 +127,7 @@ class Multiclass(PerClass):
         remarks = [self._remark] if self._remark else []
         return dropped_notes(self.dropped) + remarks + self._class_notes()
 
-    @property
-    def _headline(self) -> str:
-        return "auc" if self.has_scores else "accuracy"
-
-    def _measure(self, name: str, threshold: Any) -> Estimate:
+    def _measure(self, name: str) -> Estimate:
         if name in ("auc", "average_precision"):
             return getattr(self, name)()
         return self.auc("ovo") if name == "hand_till" else self.confusion.rate(name)
@@ -170,7 +167,8 @@ def multiclass(
     """
     check_choice("scores", scores, (None, "probabilities", "logits", "independent"))
     intake = Intake(missing)
-    if len(shape := getattr(y_true, "shape", ())) == 2 and shape[1] > 1:
+    shape: Any = getattr(y_true, "shape", ())
+    if len(shape) == 2 and shape[1] > 1:
         raise InputError(
             f"y_true has {shape[1]:,} columns. Pass one label a row, such as "
             "y_true.argmax(axis=1), or use rocwise.multilabel if a row can have several."

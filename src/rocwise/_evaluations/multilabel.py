@@ -28,7 +28,6 @@ class Multilabel(PerClass):
 
     _noun = "label"
     _nouns = "labels"
-    _headline = "auc"
 
     def __init__(self, scores: ClassScores, labels: list[Any]) -> None:
         self._scores, self._labels = scores, labels
@@ -76,7 +75,7 @@ class Multilabel(PerClass):
         """Plain sentences on what deserves a second look."""
         return dropped_notes(self.dropped) + self._class_notes()
 
-    def _measure(self, name: str, threshold: Any) -> Estimate:
+    def _measure(self, name: str) -> Estimate:
         check_choice("measure", name, ("auc", "average_precision"))
         return getattr(self, name)()
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from rocwise._core.class_scores import ClassScores
 from rocwise._core.errors import check_choice
-from rocwise._core.rows import Rows
 from rocwise._core.sample import Classes
 from rocwise._core.text import count_text
 from rocwise._evaluations.averaged import Labelled, mean_curve
 from rocwise._evaluations.binary import Binary
 from rocwise._evaluations.curve import Curve
 from rocwise._evaluations.display import Table, estimate_row
+from rocwise._evaluations.groupable import Groupable
 from rocwise._evaluations.measures import (
     NO_THRESHOLD,
     Measure,
@@ -33,34 +33,16 @@ from rocwise._inference.averages import (
     class_shares,
 )
 from rocwise._inference.estimate import Estimate
-from rocwise._inference.rowwise import RowCells
-
-if TYPE_CHECKING:
-    from rocwise._evaluations.groups import Groups
 
 AVERAGES = ("macro", "weighted", "micro")
 # A summary of more scores than this leaves out the intervals of averages, to stay instant.
 MOST_SCORES_FOR_SUMMARY_INTERVALS = 10**7
 
 
-class PerClass(Labelled[Binary]):
+class PerClass(Labelled[Binary], Groupable):
     """A mapping from each class to its evaluation against the rest."""
 
     _scores: ClassScores
-    _cells: RowCells
-
-    @property
-    def _rows(self) -> Rows:
-        return self._cells.rows
-
-    @property
-    def n_rows(self) -> int:
-        return self._rows.observations
-
-    @property
-    def dropped(self) -> int:
-        """How many rows `missing="drop"` left out."""
-        return self._rows.dropped
 
     def _part(self, index: int) -> Binary:
         label, scores = self._labels[index], self._scores
@@ -115,12 +97,6 @@ class PerClass(Labelled[Binary]):
         tables = (scores.table(index).totals for index in np.flatnonzero(scores.defined).tolist())
         title = "Macro-averaged" if average == "macro" else "Weighted mean"
         return mean_curve(kind, title, tables, shares, area)
-
-    def by(self, groups: Any) -> "Groups":
-        """The evaluation within each group, given one group label a row."""
-        from rocwise._evaluations.groups import Groups
-
-        return Groups(self, groups)
 
     def _class_notes(self) -> list[str]:
         scores, notes = self._scores, []

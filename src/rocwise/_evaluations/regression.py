@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from rocwise._evaluations.averaged import ROC_AXES
 from rocwise._evaluations.binary import Binary
 from rocwise._evaluations.curve import Curve
 from rocwise._evaluations.display import Plotted, Summary, estimate_row
+from rocwise._evaluations.groupable import Groupable
 from rocwise._evaluations.notes import FEW_ROWS, dropped_notes
 from rocwise._evaluations.one_class import binary_of
 from rocwise._inference.concordance import Concordance, Cpa
@@ -26,9 +27,6 @@ from rocwise._inference.estimate import Estimate
 from rocwise._inference.rowwise import RootMean, RowCells, RowMean, share_of
 from rocwise._kernels.jit import Array
 from rocwise._kernels.tally import dense_ranks, order_rows
-
-if TYPE_CHECKING:
-    from rocwise._evaluations.groups import Groups
 
 MEASURES = ("concordance", "cpa", "mae", "rmse")
 _ERROR: dict[str, Any] = {"bounds": (0, math.inf), "better": "lower"}
@@ -38,7 +36,7 @@ def _ranks(outcome: Array) -> Array:
     return dense_ranks(order_rows(rankable(outcome, descending=False)[0]))
 
 
-class Regression(Plotted):
+class Regression(Plotted, Groupable):
     """How well a prediction orders and matches a numeric outcome. See `rocwise.regression`."""
 
     _headline = "concordance"
@@ -46,18 +44,9 @@ class Regression(Plotted):
     def __init__(
         self, outcome: Array, prediction: Array, rows: Rows, direction: str, name: str | None = None
     ) -> None:
-        self._outcome, self._prediction, self._rows = outcome, prediction, rows
+        self._outcome, self._prediction = outcome, prediction
         self._descending, self.direction, self.name = is_descending(direction), direction, name
         self._cells = RowCells(rows, partial(_ranks, outcome))
-
-    @property
-    def n_rows(self) -> int:
-        return self._rows.observations
-
-    @property
-    def dropped(self) -> int:
-        """How many rows `missing="drop"` left out."""
-        return self._rows.dropped
 
     @lazy
     def _pairs(self) -> OrderedPairs:
@@ -167,12 +156,6 @@ class Regression(Plotted):
         axes = "Total over-estimation", "Total under-estimation"
         return Curve("rroc", "RROC curve", *axes, over, 0.0 - under, shifts)
 
-    def by(self, groups: Any) -> "Groups":
-        """The evaluation within each group, given one group label a row."""
-        from rocwise._evaluations.groups import Groups
-
-        return Groups(self, groups)
-
     @property
     def notes(self) -> list[str]:
         """Plain sentences on what deserves a second look."""
@@ -193,7 +176,7 @@ class Regression(Plotted):
             notes.append(f"With only {self.n_rows} rows, go by the intervals.")
         return notes
 
-    def _measure(self, name: str, threshold: Any) -> Estimate:
+    def _measure(self, name: str) -> Estimate:
         check_choice("measure", name, MEASURES)
         return getattr(self, name)()
 
