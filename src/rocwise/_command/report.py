@@ -40,14 +40,13 @@ def run(request: Report) -> None:
         write_plot(request.plot, subject.groups or subject.evaluation, dataset)
         write_table(request.table, subject.table, dataset)
         if request.html:
-            chosen = {} if subject.threshold is None else {"threshold": subject.threshold}
             rocwise.report(
                 subject.evaluation,
                 request.html,
                 groups=dataset.column(request.by),
                 level=request.level,
                 inputs=dataset.paths,
-                **chosen,
+                threshold=subject.threshold,
             )
     results.print(as_json=request.json)
 

@@ -1,0 +1,132 @@
+"""Whole processes: start-up, the first run, large files, and peak memory."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import data
+import numpy as np
+import polars as pl
+from race import duration, heading, row
+
+PYTHON = [sys.executable, "-c"]
+REPORT = [sys.executable, "-m", "rocwise", "report", "--truth", "outcome", "--score", "risk"]
+PANDAS = """
+import sys, pandas, sklearn.metrics
+rows = pandas.read_csv(sys.argv[1])
+print(sklearn.metrics.roc_auc_score(rows.outcome, rows.risk))
+"""
+# A child's peak memory starts from its parent's, so a small process in between does the measuring.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+done = subprocess.run(sys.argv[1:], check=True, capture_output=True, text=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, done.stdout)
+"""
+BYTES_A_ROW = """
+import resource, numpy as np, rocwise as rw, rocwise.metrics
+peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+work = lambda y, s: {}
+rng = np.random.default_rng(0)
+y, s = rng.integers(2, size=10**8, dtype=bool), rng.random(10**8)
+work(y[:10**5], s[:10**5])
+before = peak()
+work(y, s)
+print((peak() - before) / 10**8)
+"""
+
+
+def measured(command, **environment):
+    """Seconds, peak megabytes, and what it printed."""
+    printed = subprocess.check_output(
+        [*PYTHON, MEASURE, *map(str, command)], env=os.environ | environment, text=True
+    )
+    seconds, kilobytes, output = printed.split(" ", 2)
+    return float(seconds), int(kilobytes) / 1024, output
+
+
+def best_in_turns(*commands, rounds=5):
+    runs = [[measured(command) for command in commands] for _ in range(rounds)]
+    return [min(each) for each in zip(*runs, strict=True)]
+
+
+def write_rows(path, rows):
+    truth, scores = data.binary(rows)
+    pl.DataFrame({"id": np.arange(rows), "outcome": truth.astype(int), "risk": scores}).write_csv(
+        path
+    )
+    return path
+
+
+def verdict(met, target):
+    return target + ("" if met else ", **missed**")
+
+
+def processes():
+    """Whole processes"""
+    heading(processes.__doc__, "Work", "rocwise", "Beside", "Target")
+    with tempfile.TemporaryDirectory() as folder:
+        small, medium, large = (
+            write_rows(Path(folder, f"{n}.csv"), n) for n in (200, 500_000, 5_000_000)
+        )
+        for label, command in (
+            ("`import rocwise`", [*PYTHON, "import rocwise"]),
+            ("`rocwise --help`", [*REPORT[:3], "--help"]),
+        ):
+            seconds = best_in_turns(command)[0][0]
+            row(label, duration(seconds), "", verdict(seconds < 0.3, "0.3 s"))
+        seconds = min(
+            measured([*REPORT, small], NUMBA_CACHE_DIR=f"{folder}/{time.time()}")[0] for _ in "ab"
+        )
+        row(
+            "The very first report, which compiles",
+            duration(seconds),
+            "",
+            verdict(seconds < 8, "8 s"),
+        )
+        (own, *_), (theirs, *_) = best_in_turns(
+            [*REPORT, small], [*PYTHON, "import sklearn.metrics"]
+        )
+        row(
+            "Report of 200 rows",
+            duration(own),
+            f"`import sklearn.metrics` {duration(theirs)}",
+            verdict(own < theirs, "sooner"),
+        )
+
+        tenth, own, theirs = best_in_turns(
+            [*REPORT, medium], [*REPORT, large, "--json"], [*PYTHON, PANDAS, large], rounds=4
+        )
+        if abs(json.loads(own[2])["models"][0]["auc"]["value"] - float(theirs[2])) > 1e-9:
+            raise SystemExit(f"The report disagrees with scikit-learn's {theirs[2]}")
+        ratio, growth = theirs[0] / own[0], own[0] / tenth[0]
+        row(
+            "Report of a CSV of 5·10^6 rows",
+            duration(own[0]),
+            f"pandas and scikit-learn, AUC alone: {duration(theirs[0])} ({ratio:.1f}x)",
+            verdict(ratio >= 3, "3x"),
+        )
+        row(
+            "Its peak memory",
+            f"{own[1]:.0f} MB",
+            f"{theirs[1]:.0f} MB",
+            verdict(own[1] <= theirs[1], "no more"),
+        )
+        row(
+            "Its time, against a tenth of the rows",
+            f"{growth:.1f}x",
+            "",
+            verdict(growth <= 12, "12x"),
+        )
+
+
+def memory():
+    """Memory beyond the inputs, at 10^8 float64 rows"""
+    heading(memory.__doc__, "Work", "Bytes a row", "Target")
+    for call, limit in (("rw.metrics.roc_auc_score(y, s)", 12), ("rw.binary(y, s).auc()", 20)):
+        used = float(measured([*PYTHON, BYTES_A_ROW.format(call)])[2])
+        row(f"`{call}`", f"{used:.1f}", verdict(used <= limit, str(limit)))

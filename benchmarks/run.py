@@ -1,0 +1,33 @@
+"""Time rocwise beside its peers, check that the answers agree, and print Markdown tables.
+
+Install the peers with `pip install ".[benchmark]"`, and run nothing else meanwhile.
+"""
+
+import argparse
+
+import peers
+import processes
+from functions import functions
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        peers.core,
+        peers.inference,
+        peers.thresholds,
+        peers.classes,
+        peers.shapes,
+        processes.processes,
+        processes.memory,
+        functions,
+    )
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}")
+    names = parser.parse_args().parts or list(PARTS)
+    if unknown := set(names) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()!r}")
+    for name in names:
+        PARTS[name]()

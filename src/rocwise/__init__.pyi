@@ -1,0 +1,31 @@
+from . import metrics as metrics
+from ._core.errors import InputError as InputError
+from ._evaluations.binary import Binary as Binary
+from ._evaluations.binary import binary as binary
+from ._evaluations.confusion import Confusion as Confusion
+from ._evaluations.confusion import confusion as confusion
+from ._evaluations.curve import Curve as Curve
+from ._evaluations.cutoff import Cutoff as Cutoff
+from ._evaluations.cutoff_file import load_cutoff as load_cutoff
+from ._evaluations.display import Table as Table
+from ._evaluations.goals import cost as cost
+from ._evaluations.groups import Groups as Groups
+from ._evaluations.models import Models as Models
+from ._evaluations.models import models as models
+from ._evaluations.multiclass import Multiclass as Multiclass
+from ._evaluations.multiclass import multiclass as multiclass
+from ._evaluations.multilabel import Multilabel as Multilabel
+from ._evaluations.multilabel import multilabel as multilabel
+from ._evaluations.regression import Regression as Regression
+from ._evaluations.regression import regression as regression
+from ._files.read import read as read
+from ._inference.compare import Comparison as Comparison
+from ._inference.compare import compare as compare
+from ._inference.estimate import Estimate as Estimate
+from ._inference.estimate import Interval as Interval
+from ._inference.power import sample_size as sample_size
+from ._report.page import report as report
+from ._streams.accumulator import Accumulator as Accumulator
+from ._streams.sketch import Sketch as Sketch
+
+__version__: str
