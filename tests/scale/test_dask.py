@@ -200,7 +200,7 @@ def test_printing_plots_and_the_report(pair, tmp_path):
     found, expected = pair
     assert str(found).startswith(str(expected))
     assert found.plot(Figure().add_subplot()).lines
-    assert found.plot(Figure().add_subplot(), kind="pr", cut=found.best()).lines
+    assert found.plot(Figure().add_subplot(), kind="pr", threshold=found.best()).lines
     found.best().save(tmp_path / "cut.json")
     assert rw.load_cutoff(tmp_path / "cut.json").threshold == expected.best().threshold
     rw.report(found, tmp_path / "report.html")
@@ -220,7 +220,7 @@ def test_one_dominant_score_costs_nothing(tmp_path):
     with dask.config.set({"temporary-directory": str(tmp_path)}):
         found = binary(da.from_array(labels, 20_000), da.from_array(scores, 30_000), range_size=500)
     assert_same_summary(found, rw.binary(labels, scores))
-    assert max(len(np.load(path)) for path in tmp_path.rglob("*.npy")) < 750
+    assert max(path.stat().st_size for path in tmp_path.glob("*/*")) < 750 * 16
     del found
     gc.collect()
     assert not list(tmp_path.iterdir())

@@ -73,6 +73,7 @@ def test_progress_shows_on_a_terminal_only(tmp_path, monkeypatch):
             return True
 
     monkeypatch.setattr(progress, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(_reading, "PART_BYTES", 4)
     monkeypatch.setenv("TERM", "xterm")
     for stream in (Terminal(), io.StringIO()):
         monkeypatch.setattr(sys, "stderr", stream)

@@ -90,6 +90,10 @@ def find_bins(
         for i in range(count):
             keys[i], open_rows[i] = to_key(scores[i], flip, magnitude), i
             places[i] = min(_cell(keys[i], root_start, root_shift), root_size)
+        for i in range(count):  # Nearly all rows need a second step. The others repeat the first.
+            node = np.uint32(max(-cells[places[i]], 0))
+            cell = min(_cell(keys[i], nodes[node, 0], nodes[node, 1]), np.uint64(nodes[node, 3]))
+            places[i] = np.uint64(nodes[node, 2]) + cell
         while count:
             entries = 0
             for i in range(count):

@@ -43,6 +43,7 @@ class Sketch(Stream):
     """
 
     _kind = "sketch"
+    _most: int
 
     def __init__(
         self,

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from numbers import Integral
-from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
@@ -62,8 +61,8 @@ def _tabulate(tasks: Sequence[Delayed], plan: Plan, runner: Runner) -> tuple[Thi
     ledger = joint_ledger(surveys)
     about = ledger.classes(), np.array(ledger.sizes, np.float64), ledger.dropped, ledger.descending
     tables, found = runner.persist(range_tasks(parts, Layout.of(surveys, plan)), "Joining counts")
-    for path in (path for part in parts if plan.folder for path in part):
-        Path.unlink(path)
+    for stored in (table for part in parts if plan.folder for table in part):
+        stored.path.unlink()
     tables = [table for table, each in zip(tables, found, strict=True) if each]
     outlines, hulls = zip(*filter(None, found), strict=True)
     edges = np.cumsum([0, *(outline.cuts[-1] for outline in outlines)])
@@ -181,7 +180,8 @@ class LargeBinary(Binary):
             return Binary(self._sample.with_thresholds(curve.x.tolist())).curve(kind, **options)
         if kind == "cost":
             return curve
-        thinned = ThinnedCurve(**vars(curve) | {"title": f"{curve.title} (thinned)"})
+        thinned = ThinnedCurve(**vars(curve))
+        thinned.title += " (thinned)"
         thinned._has_hull, thinned._area = self._has_hull, None
         if kind == "roc" or (kind == "pr" and options.get("prevalence") is None):
             thinned._area = self.auc if kind == "roc" else self.average_precision

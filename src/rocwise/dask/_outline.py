@@ -59,7 +59,8 @@ def thinned(tally: Tally, totals: Array, *, at_start: bool, at_end: bool) -> tup
     size, flagged = len(tally.scores), running_totals(tally.sums[:2])
     corners = upper_hull(*map(frozen, flagged))
     gaps = flagged[1] / totals[1] - flagged[0] / totals[0]
-    places = [corners[:: 1 + len(corners) // MOST_CORNERS], [gaps.argmin(), gaps.argmax()]]
+    widest = np.array([gaps.argmin(), gaps.argmax()])
+    places = [corners[:: 1 + len(corners) // MOST_CORNERS], widest]
     for side, total in zip(flagged, totals, strict=True):
         crossings = side.searchsorted(np.arange(0, side[-1], total / STEPS), "right")
         places += [crossings - 1, crossings]

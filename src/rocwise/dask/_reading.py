@@ -1,7 +1,7 @@
 """Evaluating files of any size, read by the strict readers wherever their tasks run."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -30,6 +30,7 @@ class Request(NamedTuple):
     columns: Mapping[str, str]
     options: Mapping[str, Any]
     plan: Plan
+    local_runner: Runner | None
 
 
 def binary_from_files(
@@ -70,7 +71,8 @@ def binary_from_files(
     ]
     runner = Runner("threads") if scheduler is None else _connect(scheduler)
     plan = plan_of(positive, direction, missing, range_size, runner)
-    request = constant(Request(columns, {**options, "missing": missing}, plan))
+    options["missing"] = missing
+    request = constant(Request(columns, options, plan, runner if scheduler is None else None))
     tasks = [task(_count, request, number, constant(part)) for number, part in enumerate(parts)]
     return evaluate(tasks, plan, runner, score)
 
@@ -90,8 +92,12 @@ def _connect(scheduler: Any) -> Runner:
     return ClusterRunner(client, owned=True)
 
 
+def _size(file: File) -> int:
+    return file.content.stat().st_size if isinstance(file.content, Path) else 0
+
+
 def _count_parts(file: File) -> int:
-    if not isinstance(file.content, Path) or (size := file.content.stat().st_size) <= PART_BYTES:
+    if (size := _size(file)) <= PART_BYTES:
         return 1
     with file.open() as stream:
         return math.ceil(size / PART_BYTES) if stream.read(4) == b"PAR1" else 1
@@ -100,13 +106,31 @@ def _count_parts(file: File) -> int:
 def _count(request: Request, number: int, part: tuple[File, int, int]) -> tuple[list[Kept], Survey]:
     from rocwise.dask._slices import read_part  # Polars is needed only where files are read.
 
-    file, (columns, options, plan) = part[0], request
+    file, (columns, options, plan, runner) = part[0], request
     if isinstance(file.content, Path) and not file.content.exists():
         raise file.error("a worker cannot find it. Put it where all workers see it at that path.")
     roles = {name: "label" if role == "y_true" else "number" for role, name in columns.items()}
-    checker = Checker(file, columns, plan)
-    kept, found = count_part(checker.batches(read_part(*part, roles, options)), plan, number)
+    checker, tables = Checker(file, columns, plan), read_part(*part, roles, options)
+    if runner is not None and part[2] == 1 and _size(file) > PART_BYTES:
+        tables = _reporting(tables, file, runner.advance)
+    kept, found = count_part(checker.batches(tables), plan, number)
     return kept, Survey(file.name, checker.ledger, *found, checker.spellings)
+
+
+def _reporting(
+    tables: Iterator["Table"], file: File, advance: Callable[[float], None]
+) -> Iterator["Table"]:
+    """Show progress through one long text file, guessing its rows from its first lines."""
+    with file.open() as stream:
+        start = stream.read(1 << 20)
+    expected, rows, shown = _size(file) * (start.count(b"\n") + 1) / (len(start) + 1), 0, 0.0
+    for table in tables:
+        rows += table.rows + table.dropped
+        share = min(rows / expected, 0.99)
+        advance(share - shown)
+        shown = share
+        yield table
+    advance(-shown)  # The runner counts the finished task.
 
 
 class Checker:

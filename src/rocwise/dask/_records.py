@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,12 +11,24 @@ from rocwise._core.errors import InputError
 from rocwise._kernels.jit import Array
 from rocwise._streams.tallies import Tally, common_type, narrowed
 
-# Records in a worker's memory, which it may spill, or else in a file.
-Kept = Array | Path
 WIDE_SCORES = (
     "The scores do not all fit one of float64, int64 and uint64, which Dask needs to exchange "
     "them. Convert the column to one of these types, or use rocwise.Accumulator."
 )
+
+
+class Stored(NamedTuple):
+    """Records in a file."""
+
+    path: Path
+    kind: np.dtype
+
+    def read(self, start: int = 0, count: int = -1) -> Array:
+        return np.fromfile(self.path, self.kind, count, offset=start * self.kind.itemsize)
+
+
+# A worker keeps records in memory, and spills them itself.
+Kept = Array | Stored
 
 
 def record_type(scores: np.dtype, sums: np.dtype, rows: int) -> np.dtype:
@@ -62,17 +75,16 @@ def converted(records: Array, kind: np.dtype) -> Array:
 def keep(records: Array, folder: Path | None) -> Kept:
     if folder is None:
         return records
-    path = folder / f"{secrets.token_hex(12)}.npy"
+    path = folder / secrets.token_hex(12)
     try:
-        np.save(path, records)
+        path.write_bytes(records.view(np.uint8).data)
     except OSError as error:
         raise InputError(
-            f"Cannot keep the counts in {folder.parent} ({error.strerror or error}). Free some "
+            f"Cannot keep the counts in {folder.parent} ({error.strerror}). Free some "
             "space, or set the environment variable DASK_TEMPORARY_DIRECTORY to a larger folder."
         ) from None
-    return path
+    return Stored(path, records.dtype)
 
 
 def fetch(kept: Kept) -> Array:
-    """The records. Of a file, only those that are used are read."""
-    return np.load(kept, mmap_mode="r") if isinstance(kept, Path) else kept
+    return kept.read() if isinstance(kept, Stored) else kept

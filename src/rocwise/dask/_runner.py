@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import dask
-from dask.base import get_scheduler
+from dask.base import compute, get_scheduler
 from dask.callbacks import Callback
 from dask.delayed import Delayed, delayed
 
@@ -37,6 +37,7 @@ class Runner:
 
     folder: Path | None = None
     closed = False
+    _release: Callable[[], Any]
 
     def __init__(self, scheduler: Any) -> None:
         self.scheduler = scheduler
@@ -63,6 +64,7 @@ class Runner:
                 "closed. Ask for it before closing them."
             )
         with progress(description, len(tasks)) as advance:
+            self.advance = advance  # A long task in this process may report a part of itself.
             return self._compute(tasks, advance)
 
     def _compute(self, tasks: Sequence[Delayed], advance: Callable[[float], None]) -> list[Any]:
@@ -70,7 +72,7 @@ class Runner:
         ticks = Callback(posttask=lambda key, *_: advance(key in keys))
         threads = dask.config.get("num_workers", None) or min(thread_count(), MOST_THREADS)
         options = {"num_workers": threads, "callbacks": [ticks._callback]}
-        return list(dask.compute(*tasks, scheduler=self.scheduler, **options))
+        return list(compute(*tasks, scheduler=self.scheduler, **options))
 
     def persist(self, tasks: Sequence[Delayed], description: str) -> tuple[list[Any], list[Any]]:
         """Run tasks that return a pair. Give handles of the first parts, and the second parts."""
@@ -88,7 +90,7 @@ class ClusterRunner(Runner):
 
     def __init__(self, client: Any, *, owned: bool = False) -> None:
         self.client, self.held = client, list[Delayed]()
-        self._release = weakref.finalize(self, client.close if owned else bool)
+        self._release = weakref.finalize(self, client.close) if owned else lambda: None
 
     def close(self) -> None:
         if self.client.status == "running":

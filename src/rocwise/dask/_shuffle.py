@@ -1,6 +1,5 @@
 """The second pass: the parts' tables are cut by score, and each range's pieces are joined."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from rocwise._kernels.jit import Array
 from rocwise._streams.tallies import collate
 from rocwise.dask._outline import Outline, thinned
 from rocwise.dask._parts import Plan, Survey
-from rocwise.dask._records import Kept, converted, fetch, keep, pack, shared_type, unpack
+from rocwise.dask._records import Kept, Stored, converted, keep, pack, shared_type, unpack
 from rocwise.dask._runner import constant, task
 
 
@@ -40,7 +39,7 @@ class Layout(NamedTuple):
         return cls(splitters, kind, totals, descending, plan.folder)
 
     @property
-    def count(self) -> int:
+    def ranges(self) -> int:
         return len(self.splitters) + 1
 
     def edges(self, records: Array) -> Array:
@@ -52,25 +51,16 @@ class Layout(NamedTuple):
             inner = scores.searchsorted(self.splitters, "right")
         return np.concatenate(([0], inner, [len(scores)]))
 
-    def piece(self, records: Array, number: int) -> Array:
-        """One range of a table, found without reading the rest."""
-
-        def end_of(range_number: int) -> int:
-            if not 0 <= range_number < len(self.splitters):
-                return len(records) * (range_number >= 0)
-            last, sign = self.splitters[range_number].item(), -1 if self.descending else 1
-            return bisect_left(records["score"], True, key=lambda s: sign * s.item() > sign * last)
-
-        return converted(records[end_of(number - 1) : end_of(number)], self.kind)
-
 
 def range_tasks(parts: Sequence[Any], layout: Layout) -> list[Delayed]:
     """For each range, a task that gives its table, and its outline as `thinned` does."""
     shared = constant(layout)
     if layout.folder is not None:  # On one disk, every range can read its pieces where they lie.
-        files = constant([path for part in parts for path in part])
-        return [task(_from_files, files, shared, number) for number in range(layout.count)]
-    if layout.count == 1:
+        tables = [table for part in parts for table in part]
+        edges = task(np.array, [task(_edges_in, constant(table), shared) for table in tables])
+        files = constant(tables)
+        return [task(_from_files, files, edges, shared, number) for number in range(layout.ranges)]
+    if layout.ranges == 1:
         return [task(_from_parts, list(parts), shared)]
     import dask.dataframe
 
@@ -78,7 +68,7 @@ def range_tasks(parts: Sequence[Any], layout: Layout) -> list[Delayed]:
     pieces = dask.dataframe.from_delayed(frames, meta=_as_frame([], layout, 0), verify_meta=False)
     # Left to choose, Dask takes a client that is not its default for a single machine.
     method = "tasks" if dask.config.get("dataframe.shuffle.method", None) == "tasks" else "p2p"
-    divisions = list(range(layout.count + 1))
+    divisions = list(range(layout.ranges + 1))
     shuffled = pieces.set_index("range", divisions=divisions, shuffle_method=method)
     return [task(_from_frame, frame, shared, n) for n, frame in enumerate(shuffled.to_delayed())]
 
@@ -116,9 +106,16 @@ def _from_parts(parts: Sequence[Sequence[Array]], layout: Layout) -> Range:
     return _joined(np.concatenate(tables), layout, 0)
 
 
-def _from_files(files: Sequence[Path], layout: Layout, number: int) -> Range:
-    # Copying each piece closes its file, of which there may be more than can be open at once.
-    pieces = [layout.piece(fetch(path), number).tobytes() for path in files]
+def _edges_in(table: Stored, layout: Layout) -> Array:
+    return layout.edges(converted(table.read(), layout.kind))
+
+
+def _from_files(tables: Sequence[Stored], edges: Array, layout: Layout, number: int) -> Range:
+    pieces = [
+        converted(table.read(start, stop - start), layout.kind).view(np.uint8).data
+        for table, (start, stop) in zip(tables, edges[:, number : number + 2].tolist(), strict=True)
+        if start < stop
+    ]
     return _joined(np.frombuffer(b"".join(pieces), layout.kind), layout, number)
 
 
@@ -126,5 +123,5 @@ def _joined(records: Array, layout: Layout, number: int) -> Range:
     if not len(records):
         return records, None
     tally = collate(*unpack(records), descending=layout.descending)
-    ends = {"at_start": number == 0, "at_end": number == layout.count - 1}
+    ends = {"at_start": number == 0, "at_end": number == layout.ranges - 1}
     return keep(pack(tally), layout.folder), thinned(tally, layout.totals, **ends)
