@@ -25,7 +25,8 @@ MEASURE = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
 done = subprocess.run(sys.argv[1:], check=True, capture_output=True, text=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, done.stdout)
+seconds, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+print(seconds, used.ru_maxrss, done.stdout)
 """
 BYTES_A_ROW = """
 import resource, numpy as np, rocwise as rw, rocwise.metrics

@@ -46,7 +46,7 @@ def fastest(label, ours, peers, tolerance=1e-9):
     best = {}
     for _ in range(ROUNDS):
         for name, work in {"rocwise": ours, **peers}.items():
-            if name != "rocwise" and SLOW_SECONDS < best.get(name, 0):
+            if name != "rocwise" and best.get(name, 0) > SLOW_SECONDS:
                 continue
             seconds, answer = timed(work)
             best[name] = min(seconds, best.get(name, np.inf))

@@ -10,7 +10,8 @@ import numpy as np
 
 from rocwise._core.counts import running_totals
 from rocwise._kernels.jit import Array, frozen
-from rocwise._kernels.sums import precision_areas, roc_areas
+from rocwise._kernels.slopes import precision_slopes, roc_slopes
+from rocwise._kernels.sums import partial_roc_areas, precision_areas, roc_areas
 
 Range = tuple[float, float]
 
@@ -18,6 +19,12 @@ Range = tuple[float, float]
 def _on_stack(kernel: Callable[[Array], Array], totals: Array) -> Array:
     stack = np.ascontiguousarray(totals).reshape(-1, *totals.shape[-2:])
     return kernel(frozen(stack)).reshape(totals.shape[:-2])
+
+
+def _gradient(kernel: Callable[[Array, float, Array], None], totals: Array, value: float) -> Array:
+    slopes = np.empty(totals.shape)
+    kernel(frozen(np.ascontiguousarray(totals)), float(value), slopes)
+    return slopes
 
 
 def roc_points(totals: Array) -> tuple[Array, Array]:
@@ -42,15 +49,7 @@ def auc(totals: Array) -> Array:
 
 
 def auc_gradient(totals: Array, value: float) -> Array:
-    """DeLong's placements, centred and divided by the weight of their class."""
-    fp, tp = running_totals(totals)
-    pairs = fp[-1] * tp[-1]
-    gradient = np.empty(totals.shape)
-    np.add(tp[:-1], tp[1:], out=gradient[0])
-    np.add(fp[:-1], fp[1:], out=gradient[1])
-    gradient -= [[2 * value * tp[-1]], [2 * (1 - value) * fp[-1]]]
-    gradient *= [[0.5 / pairs], [-0.5 / pairs]]
-    return gradient
+    return _gradient(roc_slopes, totals, value)
 
 
 def average_precision(totals: Array) -> Array:
@@ -58,29 +57,18 @@ def average_precision(totals: Array) -> Array:
 
 
 def average_precision_gradient(totals: Array, value: float) -> Array:
-    fp, tp = running_totals(totals)[:, 1:]
-    flagged = tp + fp
-    reach = totals[1] / flagged**2  # A row changes the precision at its own and each later score.
-    later = running_totals(np.stack((reach * tp, reach * fp))[:, ::-1])[:, :0:-1]
-    return np.stack((-later[0], later[1] + tp / flagged - value)) / tp[-1]
-
-
-def _height_and_area(fpr: Array, tpr: Array, x: float) -> tuple[Array, Array]:
-    """The ROC curve's height on reaching FPR x, and the area under it up to there."""
-    whole = np.maximum(np.count_nonzero(fpr < x, axis=-1) - 1, 0)
-    x0, x1, y0, y1 = _at(fpr, whole), _at(fpr, whole + 1), _at(tpr, whole), _at(tpr, whole + 1)
-    height = y0 + (y1 - y0) * (x - x0) / np.where(x1 > x0, x1 - x0, 1)
-    stop = int(whole.max()) + 1
-    strips = np.diff(fpr[..., :stop]) * (tpr[..., 1:stop] + tpr[..., : stop - 1])
-    strips[np.arange(stop - 1) >= whole[..., None]] = 0
-    return height, (strips.sum(axis=-1) + (x - x0) * (y0 + height)) / 2
+    return _gradient(precision_slopes, totals, value)
 
 
 def partial_auc(totals: Array, span: Range) -> Array:
     """The raw area under the ROC curve between two false positive rates."""
-    fpr, tpr = roc_points(totals)
-    low, high = (_height_and_area(fpr, tpr, x)[1] for x in span)
-    return np.clip(high - low, 0, span[1] - span[0])
+    return _on_stack(lambda stack: partial_roc_areas(stack, stack.sum(axis=-1), *span), totals)
+
+
+def _height(fpr: Array, tpr: Array, x: float) -> float:
+    """The ROC curve's height on reaching FPR x."""
+    last = max(fpr.searchsorted(x) - 1, 0)
+    return np.interp(x, fpr[last : last + 2], tpr[last : last + 2]) if x else 0.0
 
 
 def partial_auc_gradient(totals: Array, span: Range) -> Array:
@@ -92,7 +80,7 @@ def partial_auc_gradient(totals: Array, span: Range) -> Array:
     before = np.where(x1 > x0, np.clip((low - x0) / width, 0, 1), x0 < low)
     after = np.where(x1 > x0, np.clip((x1 - high) / width, 0, 1), x0 > high)
     within, middle = 1 - before - after, (1 + before - after) / 2
-    bottom, top = (_height_and_area(fpr, tpr, x)[0] for x in span)
+    bottom, top = (_height(fpr, tpr, x) for x in span)
     placements = np.stack(
         (
             before * bottom + within * (tpr[:-1] + middle * rise) + after * top,

@@ -47,6 +47,31 @@ def roc_areas(totals: Array) -> Array:
 
 
 @kernel
+def partial_roc_areas(totals: Array, weights: Array, low: float, high: float) -> Array:
+    """`roc_areas` between two false positive rates. `weights` holds each table's class totals."""
+    areas = np.empty(len(totals))
+    for table in range(len(totals)):
+        negatives, positives = totals[table, 0], totals[table, 1]
+        start, stop = low * weights[table, 0], high * weights[table, 0]
+        area = fp = tp = area_error = fp_error = tp_error = 0.0
+        for i in range(len(negatives)):
+            before = fp + fp_error
+            if before >= stop:
+                break
+            # The part of this score's segment that lies in the range, and the height at its middle.
+            left, right = max(start - before, 0.0), min(stop - before, negatives[i])
+            height = tp + tp_error + positives[i] * ((left + right) / max(2 * negatives[i], 1e-300))
+            strip = max(right - left, 0.0) * min(height, weights[table, 1])
+            area, area_error = add_exactly(area, area_error, strip)
+            fp, fp_error = add_exactly(fp, fp_error, negatives[i])
+            tp, tp_error = add_exactly(tp, tp_error, positives[i])
+        areas[table] = min(
+            (area + area_error) / (weights[table, 0] * weights[table, 1]), high - low
+        )
+    return areas
+
+
+@kernel
 def precision_areas(totals: Array) -> Array:
     """The average precision of each table in a stack shaped (tables, 2, scores)."""
     areas = np.empty(len(totals))

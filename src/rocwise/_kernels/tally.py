@@ -133,6 +133,13 @@ def _tally(
     for bucket in range(len(bounds) // 2):
         rank = np.uint64(first_ranks[bucket])
         row, end = np.uint64(bounds[2 * bucket]), np.uint64(bounds[2 * bucket + 2])
+        if first_ranks[bucket + 1] - first_ranks[bucket] == np.int64(end - row):
+            for i in range(end - row):  # Without ties, the loop can be vectorised.
+                weight = weights[row + i] if len(weights) else 1.0
+                bits[rank + i] = to_bits(keys[row + i], flip, magnitude)
+                positives[rank + i] = weight * is_positive[row + i]
+                negatives[rank + i] = weight * (not is_positive[row + i])
+            continue
         while row < end:
             key = keys[row]
             positive = positive_error = negative = negative_error = 0.0
