@@ -50,6 +50,27 @@ def test_concordance_and_its_variance_equal_r(name):
     assert c.standard_error**2 * (units - 1) / units == close(case["variance"])
 
 
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_many_rows_of_few_values_equal_their_frequencies(direction, weighted):
+    generator = np.random.default_rng(0)
+    y, x = np.round(simulated(60))
+    k, w = generator.integers(50, 200, 60), generator.uniform(0.1, 3, 60) if weighted else None
+    rows = generator.permutation(np.arange(60).repeat(k))
+    short = rw.regression(y, x, direction, w, k).concordance()
+    long = rw.regression(y[rows], x[rows], direction, w[rows] if weighted else None).concordance()
+    assert [long, *long.ci()] == close([short, *short.ci()])
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+@pytest.mark.parametrize("outcome_decimals", [0, 1])
+def test_few_outcomes_give_the_same_without_weights_as_with_equal_ones(direction, outcome_decimals):
+    y, x = simulated(40_000)
+    columns = y.round(outcome_decimals), x.round(4), direction
+    equal = rw.regression(*columns, sample_weight=np.ones(len(y)))
+    assert rw.regression(*columns).concordance() == close(equal.concordance())
+
+
 def test_large_samples_equal_kendall_and_spearman():
     y, x = simulated(100_000)
     r = rw.regression(y, x)

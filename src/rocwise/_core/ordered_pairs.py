@@ -11,13 +11,18 @@ from rocwise._core.numbers import rankable
 from rocwise._core.rows import Rows
 from rocwise._kernels.concordance import wins_over_lower
 from rocwise._kernels.jit import Array
-from rocwise._kernels.tally import dense_ranks, order_rows
+from rocwise._kernels.partition import partition
+from rocwise._kernels.slots import find_slots
+from rocwise._kernels.tally import dense_ranks, order_rows, put_in_order
+from rocwise._kernels.ties import count_few_values
 
 # The UROC curve is exact while outcomes times predictions, or else twice the rows, fit in here.
 UROC_CELLS = 1 << 20
 # Beyond that it averages this many of its ROC curves, over predictions pooled into this many runs.
 UROC_CUTS = 256
 UROC_COLUMNS = 1024
+# Fewer rows than this are sorted in no time.
+FEWEST_TO_TABULATE = 1 << 10
 
 
 def balance(totals: Array) -> Array:
@@ -129,3 +134,56 @@ class OrderedPairs:
 
 def _balance_at(ranks: Array, values: Array) -> Array:
     return balance(np.bincount(ranks, values))[ranks]
+
+
+class Paired:
+    """An outcome and a prediction for each row, which are sorted only once that is needed."""
+
+    def __init__(self, outcome: Array, prediction: Array, rows: Rows, *, descending: bool) -> None:
+        self.outcome, self.prediction, self.rows = outcome, prediction, rows
+        self.descending = descending
+
+    @lazy
+    def ordered(self) -> OrderedPairs:
+        return OrderedPairs(self.outcome, self.prediction, self.rows, descending=self.descending)
+
+    @lazy
+    def concordance(self) -> float:
+        value = self._for_few_outcomes() if self.rows.size >= FEWEST_TO_TABULATE else None
+        return self.ordered.concordance(self.ordered.weight) if value is None else value
+
+    def _for_few_outcomes(self) -> float | None:
+        """An outcome with few values needs no sort; None if there is no such shortcut."""
+        nobody, weight = np.zeros(self.rows.size, np.bool_), self.rows.weight
+        outcome, _ = rankable(self.outcome, descending=False)
+        prediction, _ = rankable(self.prediction, descending=not self.descending)
+        outcomes = count_few_values(outcome, nobody)
+        if outcomes is None or (height := len(outcomes[0])) == 1:
+            return None
+        levels, predictions = (
+            find_slots(outcomes[0], *outcome) >> 1,
+            count_few_values(prediction, nobody),
+        )
+        if predictions is not None and height * (width := len(predictions[0])) <= len(levels):
+            cells = levels * width + (find_slots(predictions[0], *prediction) >> 1)
+            return _of_table(np.bincount(cells, weight, height * width).reshape(height, width))
+        if weight is not None:
+            return None
+        # Concordant less discordant pairs come to the same with the two columns swapped.
+        keys, levels, _ = put_in_order(partition(prediction, nobody, levels)).buckets
+        runs = np.diff(np.flatnonzero(keys[1:] != keys[:-1]), prepend=-1, append=len(keys) - 1)
+        wins = wins_over_lower(keys, levels, np.ones(len(keys)), height).sum()
+        pairs = _pairs_between(outcomes[1][0])
+        return float((pairs + 2 * wins - _pairs_between(runs)) / (2 * pairs))
+
+
+def _pairs_between(sizes: Array) -> int:
+    """How many pairs have their two rows in different parts of these sizes."""
+    return (int(sizes.sum()) ** 2 - int((sizes * sizes).sum())) // 2
+
+
+def _of_table(table: Array) -> float:
+    """The concordance of a cross table, with ascending outcomes down and predictions across."""
+    lower = running_totals(table[:-1].cumsum(axis=0, dtype=np.float64))
+    wins = (table[1:] * (lower[:, :-1] + lower[:, 1:])).sum() / 2
+    return min(float(wins / (table[1:] * lower[:, -1:]).sum()), 1.0)

@@ -11,7 +11,7 @@ from rocwise._core.errors import InputError, RowError, check_choice
 from rocwise._core.intake import Intake, check_any_rows
 from rocwise._core.lazy import lazy
 from rocwise._core.numbers import as_floats, as_threshold, flags, rankable
-from rocwise._core.ordered_pairs import OrderedPairs
+from rocwise._core.ordered_pairs import Paired
 from rocwise._core.rows import Rows
 from rocwise._core.sample import Classes, RowSample, is_descending
 from rocwise._core.text import score_text
@@ -46,13 +46,8 @@ class Regression(Plotted, Groupable):
     ) -> None:
         self._outcome, self._prediction = outcome, prediction
         self._descending, self.direction, self.name = is_descending(direction), direction, name
+        self._paired = Paired(outcome, prediction, rows, descending=self._descending)
         self._cells = RowCells(rows, partial(_ranks, outcome))
-
-    @lazy
-    def _pairs(self) -> OrderedPairs:
-        return OrderedPairs(
-            self._outcome, self._prediction, self._rows, descending=self._descending
-        )
 
     def concordance(self) -> Estimate:
         """The share of pairs with different outcomes that the prediction orders rightly.
@@ -62,7 +57,7 @@ class Regression(Plotted, Groupable):
         >>> regression([1, 2, 3, 3], [0.1, 0.5, 0.4, 0.9]).concordance()
         concordance = 0.800
         """
-        return Estimate(Concordance(self._pairs, self._cells))
+        return Estimate(Concordance(self._paired, self._cells))
 
     def cpa(self) -> Estimate:
         """The coefficient of predictive ability (Gneiting and Walz): the UROC curve's area.
@@ -73,7 +68,7 @@ class Regression(Plotted, Groupable):
         >>> regression([1, 2, 3, 3], [0.1, 0.5, 0.4, 0.9]).cpa()
         CPA = 0.857
         """
-        return Estimate(Cpa(self._pairs, self._cells))
+        return Estimate(Cpa(self._paired, self._cells))
 
     def above(self, outcome: Any) -> Binary:
         """The binary evaluation of "the outcome is above this value", strictly.
@@ -130,9 +125,9 @@ class Regression(Plotted, Groupable):
         check_choice("kind", kind, ("uroc", "rec", "rroc"))
         if kind != "uroc":
             return self._rec() if kind == "rec" else self._rroc()
-        if not self._pairs.levels[-1]:
+        if not self._paired.ordered.levels[-1]:
             raise InputError("Every outcome is the same here, so there is no UROC curve.")
-        return Curve(kind, "UROC curve", *ROC_AXES, *self._pairs.uroc(), _area=self.cpa)
+        return Curve(kind, "UROC curve", *ROC_AXES, *self._paired.ordered.uroc(), _area=self.cpa)
 
     def _tally(self, values: Array) -> tuple[Array, Array]:
         """The distinct values in ascending order, and the weight at each."""
@@ -159,7 +154,11 @@ class Regression(Plotted, Groupable):
     @property
     def notes(self) -> list[str]:
         """Plain sentences on what deserves a second look."""
-        notes, pairs, concordance = dropped_notes(self.dropped), self._pairs, self.concordance()
+        notes, pairs, concordance = (
+            dropped_notes(self.dropped),
+            self._paired.ordered,
+            self.concordance(),
+        )
         if math.isnan(concordance):
             return [*notes, "Every outcome is the same, so concordance is undefined."]
         if pairs.distinct == 1:
@@ -186,7 +185,9 @@ class Regression(Plotted, Groupable):
 
     def _summary(self) -> Summary:
         grid = [estimate_row(self.concordance()), estimate_row(self.cpa())]
-        title = f"{self.n_rows:,} rows with {self._pairs.levels[-1] + 1:,} distinct outcomes"
+        title = (
+            f"{self.n_rows:,} rows with {self._paired.ordered.levels[-1] + 1:,} distinct outcomes"
+        )
         return Summary(title, grid, notes=self.notes)
 
 

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from rocwise._core.lazy import lazy
-from rocwise._core.ordered_pairs import OrderedPairs
+from rocwise._core.ordered_pairs import OrderedPairs, Paired
 from rocwise._inference.rowwise import PairStatistic, RowCells
+from rocwise._inference.statistic import Statistic
 from rocwise._kernels.jit import Array
 
 # A variance that rests on at least this many rows or clusters needs no score interval beside it.
@@ -17,9 +18,21 @@ class Concordance(PairStatistic):
     label = "concordance"
     variance_method = "jackknife"
 
-    def __init__(self, pairs: OrderedPairs, cells: RowCells) -> None:
-        self.pairs = pairs
-        super().__init__(self.label, cells, self._of(pairs.weight), (pairs.levels, pairs.ranks))
+    def __init__(self, paired: Paired, cells: RowCells) -> None:
+        self.paired = paired
+        super().__init__(self.label, cells, self._observed(), ())
+
+    @property
+    def pairs(self) -> OrderedPairs:
+        return self.paired.ordered
+
+    def same_as(self, other: Statistic) -> bool:
+        if not (isinstance(other, Concordance) and super().same_as(other)):
+            return False
+        return np.array_equal(self.pairs.ranks, other.pairs.ranks)
+
+    def _observed(self) -> float:
+        return self.paired.concordance
 
     def _of(self, weight: Array) -> float:
         return self.pairs.concordance(weight)
@@ -46,6 +59,9 @@ class Concordance(PairStatistic):
 
 class Cpa(Concordance):
     label = "CPA"
+
+    def _observed(self) -> float:
+        return self._of(self.pairs.weight)
 
     def _of(self, weight: Array) -> float:
         return self.pairs.cpa(weight)
