@@ -5,6 +5,7 @@ import matplotlib
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
 
 import rocwise as rw
 from rocwise._figures.saving import save_figure
@@ -34,6 +35,13 @@ def test_titles_axes_and_rules_appear_as_typed(rows, tmp_path):
 def test_letters_that_the_font_lacks_raise_no_warning(rows, ax, recwarn):
     rw.models(rows[0], {"模型 ไทย": rows[1]}).plot(ax).figure.savefig(io.BytesIO())
     assert not recwarn.list
+
+
+def test_another_installed_font_supplies_a_letter(ev, ax):
+    letter = "\N{MATHEMATICAL SCRIPT CAPITAL A}"  # Only some of Matplotlib's own fonts have it.
+    *_, family = ev.plot(ax, title=letter).title.get_fontfamily()
+    assert get_font(findfont(FontProperties(family=[family]))).get_char_index(ord(letter))
+    assert "Last Resort" not in family
 
 
 @pytest.mark.parametrize(

@@ -135,12 +135,14 @@ def test_awkward_scores(write, scores, number):
     assert not re.search(r"\bnan\b", report.text)
 
 
-def test_a_thinned_table_without_rows(rows, write):
+def test_a_thinned_table_without_rows(write):
     dask_array = pytest.importorskip("dask.array")
+    from rocwise.dask import binary
+
     rng = np.random.default_rng(3)
     truth = rng.random(30_000) < 0.5
     scores = 1 / (1 + np.exp(rng.normal(size=30_000) - truth))
-    thinned = rw.dask.binary(*map(dask_array.from_array, (truth, scores)), range_size=20_000)
+    thinned = binary(*map(dask_array.from_array, (truth, scores)), range_size=20_000)
     report, whole = write(thinned, threshold=0.612345), rw.binary(truth, scores)
     thinned.close()
     assert "of the 30,001 cuts" in report.text

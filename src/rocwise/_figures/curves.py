@@ -79,7 +79,7 @@ def _det_points(x: Array, y: Array) -> tuple[Array, Array]:
     """Ties make a straight line between two rates, which normal-deviate axes bend."""
     kept = visible_points(x, y, edges=_from_deviate(np.linspace(-5.5, 5.5, 2 * STRIPS)))
     x, y = x[kept], y[kept]
-    slanted = np.flatnonzero((np.diff(x) > 0.002) & (abs(np.diff(y)) > 0.002))
+    slanted = np.flatnonzero((np.diff(x) > 0.01) & (abs(np.diff(y)) > 0.01))
     within = slanted[:, None] + _from_deviate(np.linspace(-2, 2, 24))
     steps = np.sort(np.concatenate((np.arange(len(x)), within.ravel())))
     return np.interp(steps, np.arange(len(x)), x), np.interp(steps, np.arange(len(y)), y)
@@ -143,7 +143,7 @@ def _precision(ax: Axes, curve: Curve) -> None:
     _unit_square(ax, curve)
     ax.set_aspect("equal")
     # Flagging everybody gives the prevalence. Curves of different prevalence share no baseline.
-    label = f"Chance (prevalence {curve.y[-1]:.3g})"
+    label = f"Chance (prevalence {100 * curve.y[-1]:.3g}%)"
     baselines = [line for line in ax.lines if str(line.get_label()).startswith("Chance (prev")]
     if sum(not style.is_guide(line) and line.get_linestyle() != "None" for line in ax.lines) == 1:
         style.guide(ax, [0, 1], [curve.y[-1]] * 2, label)

@@ -88,8 +88,8 @@ def _cutoff(subject: Cutoff, ax: Axes, kind: str | None = None, **options: Any) 
 @draw.register
 def _confusion(subject: Confusion, ax: Axes) -> None:
     where = {True: "out of sample", False: "in sample", None: None}
-    about = subject.rule, where[getattr(type(subject), "out_of_sample", None)]
-    title = ", ".join(["Confusion matrix", *filter(None, about)])
+    about = subject.rule or "Confusion matrix", where[getattr(type(subject), "out_of_sample", None)]
+    title = ", ".join(filter(None, about))
     draw_matrix(ax, subject.matrix, subject._class_names(), title, kinds=True)
 
 

@@ -182,7 +182,8 @@ class ScoreAxis:
                 names[float(self.from_even([slot])[0])] = f"{sign}\N{INFINITY}"
         ax.set_xticks(sorted(names))
         ax.xaxis.set_major_formatter(FuncFormatter(lambda x, _: names.get(x, f"{x:g}")))
-        if self.ranked and len(names) > 1:  # These are long, so they point inwards.
+        if self.ranked and len(names) > 1 and max(map(len, names.values())) > 8:
+            # Such long ticks point inwards.
             first, *_, last = ax.get_xticklabels()
             first.set(ha="left", size="x-small")
             last.set(ha="right", size="x-small")
@@ -203,7 +204,7 @@ class ScoreAxis:
             ticks = np.outer(10**powers, [1, 3] if len(powers) < 5 else [1]).ravel()
             ticks = np.concatenate((-ticks[::-1], [0], ticks))
         ticks = ticks[(low <= ticks) & (ticks <= high)]
-        stride = math.ceil(len(ticks) / 6) or 1
+        stride = math.ceil(len(ticks) / (6 if self.scale == "linear" else 5)) or 1
         ticks = ticks[int(abs(ticks).argmin()) % stride :: stride] if len(ticks) else ticks
         return [
             (tick, f"{tick:.10g}" if 1e-4 <= abs(tick) < 1e6 else f"{tick:g}") for tick in ticks

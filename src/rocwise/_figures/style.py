@@ -24,7 +24,7 @@ _series_drawn: WeakKeyDictionary[Axes, int] = WeakKeyDictionary()
 
 def next_series(ax: Axes) -> dict[str, Any]:
     """The look of one more curve on these axes."""
-    index = _series_drawn[ax] = _series_drawn.get(ax, -1) + 1
+    index = _series_drawn[ax] = _series_drawn.get(ax, -1) + 1 if ax.lines else 0
     colour, dashes = COLOURS[index % len(COLOURS)], DASHES[index % len(DASHES)]
     return {"color": colour, "linestyle": dashes, "linewidth": 1.9}
 

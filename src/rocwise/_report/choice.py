@@ -100,6 +100,8 @@ class Choice:
             )
         elif self.cutoff:
             text += " These rates are too hopeful, and could not be checked out of sample."
+        if now._cells.weighted:
+            text += " The counts are weighted."
         return Answer("What does that cost?", headline, text)
 
     def sheet(self) -> Sheet:

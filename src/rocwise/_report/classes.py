@@ -131,8 +131,10 @@ def _add_predictions(page: Page, classes: Multiclass) -> None:
         if errors.any():
             text += f" The commonest mistake is to take {quoted(true)} for {quoted(predicted)}."
         caption = "Darker cells hold more of their row."
-        size = matrix_size(len(classes))
-        blocks.append(picture(partial(draw, confusion), caption, "half", size=size))
+        width, height = matrix_size(len(classes))
+        blocks.append(
+            picture(partial(draw, confusion), caption, "half", size=(width - 0.8, height - 0.8))
+        )
     page.answers.append(Answer("How often is it right?", percent(accuracy), text))
     names = ("accuracy", "balanced_accuracy", "precision", "f1", "mcc", "kappa")
     rows = [[capitalised(e.name), cell(e)] for e in map(confusion.rate, names)]

@@ -34,7 +34,6 @@ class Picture:
     span: Span
     inset: str  # Where the axes lie in the drawing, as CSS.
     widest: int  # In pixels. Any wider, and its text would outgrow the page's.
-    broad: bool  # Too wide to shrink to a phone, where it scrolls instead.
 
 
 class Sheet(NamedTuple):

@@ -44,8 +44,7 @@ def capitalised(words: str) -> str:
 
 
 def p_equals(p_value: float) -> str:
-    text = p_value_text(p_value)
-    return f"p {text}" if text.startswith("<") else f"p = {text}"
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value_text(p_value)}"
 
 
 def between(low: float, high: float) -> str:

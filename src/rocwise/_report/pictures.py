@@ -18,10 +18,9 @@ from rocwise._figures.style import dashes_of, legend_entries
 from rocwise._report.content import LegendEntry, Picture, Span
 
 SIZES = {"third": (3.7, 3.4), "half": (4.5, 3.8)}
-PIXELS_AN_INCH = 104
+PIXELS_AN_INCH = 114
 # Lines lose the corners that move them by less than half a pixel.
 SETTINGS = {"path.simplify_threshold": 0.3}
-PHONE_INCHES = 4.6
 _REFERENCE = re.compile(r"(?<=#)[\w-]+(?=\)?$)")
 _SPARE_DIGITS = re.compile(r"(?<=\.\d)\d+")
 _FONT_FAMILY = re.compile(r"font-family:[^;]*;?")
@@ -46,8 +45,8 @@ def picture(
         left, bottom, right, top = ax.get_position().extents
         legend = [_entry(artist) for artist in legend_entries(ax)]
     inset = " ".join(f"{share:.2%}" for share in (1 - top, 1 - right, bottom, left))
-    svg, widest = _inline(text.getvalue(), title), round(size[0] * PIXELS_AN_INCH * 1.1)
-    return Picture(title, svg, legend, caption, span, inset, widest, size[0] > PHONE_INCHES)
+    svg, widest = _inline(text.getvalue(), title), round(size[0] * PIXELS_AN_INCH)
+    return Picture(title, svg, legend, caption, span, inset, widest)
 
 
 def _entry(artist: Any) -> LegendEntry:

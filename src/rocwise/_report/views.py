@@ -39,7 +39,7 @@ def view(subject: Any, kind: str, span: Span = "third", **options: Any) -> Pictu
 def forest(parts: Parts, least_height: float = 0) -> Picture:
     drawer = partial(draw, parts, kind="forest", most=MOST_ROWS)
     height = max(forest_height(min(len(parts), MOST_ROWS)), least_height)
-    return picture(drawer, "", "half", size=(5, height))
+    return picture(drawer, "", "half", size=(4.6, height))
 
 
 def shortened(shown: int, parts: Parts) -> str:
