@@ -22,6 +22,7 @@ import numpy as np
 from race import duration, fastest, heading, report, row
 
 import rocwise as rw
+import rocwise.dask
 from rocwise._kernels.threads import thread_count
 
 FILE_ROWS = 2_000_000
@@ -132,11 +133,11 @@ def on_dask(files, **options):
     """The AUC. The same call also finds its interval, the average precision and the curves."""
     import dask.dataframe as dd
 
-    return float(rw.dask.binary(dd.read_parquet(files), truth="y", score="p", **options).auc())
+    return float(rocwise.dask.binary(dd.read_parquet(files), truth="y", score="p", **options).auc())
 
 
 def on_disk(files):
-    return float(rw.dask.binary_from_files(files, "y", "p").auc())
+    return float(rocwise.dask.binary_from_files(files, "y", "p").auc())
 
 
 def check_bounds(auc, bounds):
