@@ -4,7 +4,7 @@
     python benchmarks/error_rates.py weights --runs 500
 
 The last columns say how often default 95% intervals miss the truth. The exit status is 1 if a test
-of AUCs leaves the range from 3.5% to 6.5% by more than simulation error.
+leaves the range from 3.5% to 6.5% by more than simulation error.
 """
 
 import argparse
@@ -97,7 +97,7 @@ def main() -> int:
     for design in (DESIGNS[name] for name in options.designs or DESIGNS):
         rates = error_rates(design, options.runs)
         print(f"| {design.about} | " + " | ".join(f"{r:.1%}" for r in rates) + " |", flush=True)
-        astray |= bool((abs(rates[:3] - 0.05) > tolerance).any())
+        astray |= bool((abs(rates[: len(TESTS)] - 0.05) > tolerance).any())
     return int(astray)
 
 

@@ -9,10 +9,13 @@ from rocwise._core.cells import Cells
 from rocwise._core.errors import InputError, check_fraction
 from rocwise._core.sample import Sample
 from rocwise._inference.distributions import last_true
-from rocwise._inference.influence import remembered
+from rocwise._inference.influence import cell_covariance, remembered, unclustered
 from rocwise._inference.statistic import Rescaled, Statistic
 from rocwise._kernels.jit import Array, frozen
 from rocwise._kernels.leverage import add_leverage
+
+# In simulations, counting a clustered row as more than this many made tests of precision timid.
+MOST_DRAG = 2
 
 
 def newcombe_limits(value: float, sizes: tuple[float, float], z: float) -> tuple[float, float]:
@@ -68,7 +71,14 @@ class AveragePrecision(Statistic):
     def _slopes(self) -> Array:
         """The first few rows move precision by more than their slopes, so tests would be rash."""
         slopes, totals = super()._slopes(), frozen(self.cells.totals)
-        add_leverage(totals, frozen(self.cells.squares), self.sample.counts.flagged, slopes)
+        squares = self.cells.squares
+        if self.cells.clustered:  # A row leaves with its cluster, as if it were so much heavier.
+            together, apart = (
+                cell_covariance(cells, slopes[None], stratified=False)[0, 0]
+                for cells in (self.cells, unclustered(self.cells))
+            )
+            squares = squares * (min(together / apart, MOST_DRAG) if together > apart > 0 else 1)
+        add_leverage(totals, frozen(squares), self.sample.counts.flagged, slopes)
         slopes -= np.einsum("ck,ck->", slopes, totals) / totals.sum()
         return slopes
 

@@ -115,9 +115,9 @@ def _ends(term: Statistic | float, z: float) -> tuple[float, float]:
 
 
 @overload
-def compare(first: RocCurve, second: RocCurve, **options: Any) -> CurveComparison: ...
-@overload
 def compare(first: float, second: float, *arguments: Any, **options: Any) -> Comparison: ...
+@overload
+def compare(first: RocCurve, second: RocCurve, **options: Any) -> CurveComparison: ...
 def compare(  # type: ignore[misc]
     first: Any,
     second: Any,
