@@ -2,6 +2,7 @@ from . import metrics as metrics
 from ._core.errors import InputError as InputError
 from ._evaluations.binary import Binary as Binary
 from ._evaluations.binary import binary as binary
+from ._evaluations.class_confusion import ClassConfusion as ClassConfusion
 from ._evaluations.confusion import Confusion as Confusion
 from ._evaluations.confusion import confusion as confusion
 from ._evaluations.curve import Curve as Curve

@@ -54,7 +54,7 @@ def run(request: Compare) -> int:
             comparisons = models.compare(statistic, threshold=threshold, level=request.level)
             table = add_comparisons(results, comparisons)
         add_notes(results, models.notes)
-        write_plot(request.plot, models, dataset)
+        write_plot(request.plot, models, dataset, request.level)
         write_table(request.table, lambda: table, dataset)
     results.print(as_json=request.json)
     return 0 if verdict == "pass" else NOT_PASSED

@@ -19,11 +19,11 @@ def check_suffixes(plot: Path | None, table: Path | None) -> None:
             raise InputError(f"{option} {path}: end the name with one of {listed(suffixes)}.")
 
 
-def write_plot(path: Path | None, subject: Any, dataset: Dataset) -> None:
+def write_plot(path: Path | None, subject: Any, dataset: Dataset, level: float) -> None:
     if path:
         from rocwise._figures.saving import save_figure
 
-        save_figure(subject, path, dataset.paths)
+        save_figure(subject, path, dataset.paths, level=level)
 
 
 def write_table(path: Path | None, make: Callable[[], Table], dataset: Dataset) -> None:

@@ -37,7 +37,7 @@ def run(request: Report) -> None:
     kind = _classes if request.multiclass else _regression if request.regression else _two_classes
     with dataset.explaining():
         subject = kind(request, dataset, results)
-        write_plot(request.plot, subject.groups or subject.evaluation, dataset)
+        write_plot(request.plot, subject.groups or subject.evaluation, dataset, request.level)
         write_table(request.table, subject.table, dataset)
         if request.html:
             rocwise.report(

@@ -44,7 +44,7 @@ def run(request: Choose) -> None:
         results.record |= {"name": evaluation.name, **cut.record()}
         results.summaries += [*cut.summaries("Best cut"), Summary("", notes=_remarks(cut))]
         add_notes(results, models.notes)
-        write_plot(request.plot, cutoff, dataset)
+        write_plot(request.plot, cutoff, dataset, request.level)
         write_table(
             request.table, lambda: evaluation.table(*RATES, prevalence=request.prevalence), dataset
         )
