@@ -5,6 +5,7 @@ from ._evaluations.binary import binary as binary
 from ._evaluations.class_confusion import ClassConfusion as ClassConfusion
 from ._evaluations.confusion import Confusion as Confusion
 from ._evaluations.confusion import confusion as confusion
+from ._evaluations.curve import Band as Band
 from ._evaluations.curve import Curve as Curve
 from ._evaluations.cutoff import Cutoff as Cutoff
 from ._evaluations.cutoff_file import load_cutoff as load_cutoff
@@ -24,6 +25,7 @@ from ._inference.compare import Comparison as Comparison
 from ._inference.compare import compare as compare
 from ._inference.estimate import Estimate as Estimate
 from ._inference.estimate import Interval as Interval
+from ._inference.power import SampleSize as SampleSize
 from ._inference.power import sample_size as sample_size
 from ._report.page import report as report
 from ._streams.accumulator import Accumulator as Accumulator

@@ -12,6 +12,9 @@ from pytest import approx
 import rocwise as rw
 
 
+pytestmark = pytest.mark.kernels
+
+
 def close(value):
     return approx(float(value), abs=1e-12)
 

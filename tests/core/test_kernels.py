@@ -13,6 +13,7 @@ from rocwise import metrics
 from rocwise._kernels import threads
 from rocwise._kernels.sorting import sort_keys
 
+pytestmark = pytest.mark.kernels
 SHAPES = {
     "normal": lambda rng, z: z,
     "probabilities": lambda rng, z: 1 / (1 + np.exp(-3 * z)),

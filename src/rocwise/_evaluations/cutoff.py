@@ -119,8 +119,8 @@ class Cutoff(GoalValue, Plotted):
     def validate(self, n_resamples: int | None = None, seed: int | None = 0) -> Validation:
         """Choose again in each resample, and try each choice on the rows it left out.
 
-        Clusters are resampled whole. There are 200 resamples by default, and fewer if each has to
-        go through over 250,000 rows.
+        Clusters are resampled whole. There are 200 resamples by default, and fewer for over
+        250,000 rows.
 
         >>> import rocwise as rw
         >>> cut = rw.binary([0, 1, 0, 1, 0, 1, 1, 0], [1, 2, 3, 4, 5, 6, 7, 8]).best()

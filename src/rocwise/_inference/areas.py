@@ -131,21 +131,19 @@ class PartialAuc(RocStatistic):
         def measure(totals: Array) -> Array:
             return areas.partial_auc(turned(totals), span)
 
-        # Scores before the span all count alike, and so do those after it.
-        across = sample.counts.flagged[int(mirror)]
-        low, high = (1 - span[1], 1 - span[0]) if mirror else span
-        first, last = across.searchsorted(np.array([low - 1e-9, high + 1e-9]) * across[-1])
-        width = len(across) - 1
-        starts = np.arange(max(first - 2, 0), min(last + 2, width))
-        starts[0] = 0
-        near = np.add.reduceat(sample.totals, starts, axis=1)
-
         def gradient(totals: Array, value: float) -> Array:
+            # Scores before the span all count alike, and so do those after it.
+            across, width = sample.counts.flagged[int(mirror)], totals.shape[1]
+            low, high = (1 - span[1], 1 - span[0]) if mirror else span
+            first, last = across.searchsorted(np.array([low - 1e-9, high + 1e-9]) * across[-1])
+            starts = np.arange(max(first - 2, 0), min(last + 2, width))
+            starts[0] = 0
+            near = np.add.reduceat(totals, starts, axis=1)
             slopes = turned(areas.partial_auc_gradient(turned(near), span))
             return np.repeat(slopes, np.diff(starts, append=width), axis=1)
 
-        traits: dict[str, Any] = {"bounds": (0, span[1] - span[0]), "value": measure(near)}
-        super().__init__(name, sample, measure, gradient, stratified=True, **traits)
+        bounds = 0, span[1] - span[0]
+        super().__init__(name, sample, measure, gradient, stratified=True, bounds=bounds)
 
     @property
     def score_size(self) -> float:

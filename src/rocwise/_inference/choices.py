@@ -21,6 +21,8 @@ SPACING = 0.01
 MOST_WEIGHTED_ROWS = 1 << 18
 # The default number of resamples falls so as to visit about this many rows in all.
 ROW_BUDGET = 5 * 10**7
+# A resample that is drawn cell by cell costs no more than so many rows.
+MOST_VISITS = 10**6
 
 
 class Choices(NamedTuple):
@@ -69,7 +71,9 @@ def choose_again(
     by_row = sample.clustered or row_costs is not None
     cells, cuts = _resampled_cells(sample, cut, by_row=by_row)
     if isinstance(n_resamples, range):
-        visits = cells.rows.size if cells.rows and (by_row or cells.weighted) else 1
+        row_by_row = cells.rows is not None and (by_row or cells.weighted)
+        visits = sample.rows.size if sample.rows else int(sample.sizes.sum())
+        visits = visits if row_by_row else min(visits, MOST_VISITS)
         n_resamples = min(max(ROW_BUDGET // visits, n_resamples.start), n_resamples.stop)
     # Costs by row need the rows as units, in their own order: paired, and not stratified.
     stratified = row_costs is None and not objective.depends_on_prevalence

@@ -66,10 +66,10 @@ class RateAt(RocStatistic):
     def __init__(self, sample: Sample, least: float, *, mirror: bool) -> None:
         wanted, given = ("sensitivity", "specificity")[:: -1 if mirror else 1]
         self.sample, self.mirror = sample, mirror
-        self.least = check_fraction(given, least, closed=True)
+        self.least = least = check_fraction(given, least, closed=True)
 
         def measure(totals: Array) -> Array:
-            return areas.sensitivity_at(areas.mirrored(totals) if mirror else totals, self.least)
+            return areas.sensitivity_at(areas.mirrored(totals) if mirror else totals, least)
 
         super().__init__(f"{wanted} at {given} {least:g}", sample, measure, stratified=True)
 

@@ -25,11 +25,12 @@ class Proportion(Statistic):
     def __init__(
         self, name: str, cells: Cells, hits: Array, among: Array, **traits: object
     ) -> None:
-        self.hits, self.among = hits & among, among
+        hits = hits & among
+        self.hits, self.among = hits, among
 
         def measure(totals: Array) -> Array:
             with np.errstate(invalid="ignore"):
-                return totals[..., self.hits].sum(axis=-1) / totals[..., among].sum(axis=-1)
+                return totals[..., hits].sum(axis=-1) / totals[..., among].sum(axis=-1)
 
         def gradient(totals: Array, value: float) -> Array:
             return among * (hits - value) / totals[among].sum()
@@ -79,21 +80,24 @@ class RateStatistic(Statistic):
     compared_by_limits = True
 
     def __init__(self, rate: Rate, cells: Cells) -> None:
-        self.rate, self._total = rate, cells.totals.sum()
+        total = cells.totals.sum()
+        self.rate, self._total = rate, total
+
+        def gradient(totals: Array, value: float) -> Array:
+            # Centred, since a count is that among this many rows, whose total does not vary.
+            slopes = _rate_gradient(rate, totals)
+            return slopes - (slopes * totals).sum() / total
+
         super().__init__(
             rate.label,
             cells,
-            lambda totals: _on_matrix(rate, totals * (self._total / _sum_of_cells(totals))),
-            lambda totals, value: self._centred(_rate_gradient(rate, totals)),
+            lambda totals: _on_matrix(rate, totals * (total / _sum_of_cells(totals))),
+            gradient,
             stratified=not rate.depends_on_prevalence,
-            bounds=(0, self._total) if rate.kind == "count" else rate.bounds,
+            bounds=(0, total) if rate.kind == "count" else rate.bounds,
             better=rate.better,
             value=float(_on_matrix(rate, cells.totals)),
         )
-
-    def _centred(self, slopes: Array) -> Array:
-        """A count is that among this many rows, whose total does not vary."""
-        return slopes - (slopes * self.cells.totals).sum() / self._total
 
     @lazy
     def region(self) -> ScoreRegion:
