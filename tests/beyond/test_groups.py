@@ -22,6 +22,7 @@ def simulated(rows=300, groups=3, seed=0):
     return y, (y + generator.normal(size=rows)).round(1), generator.integers(0, groups, rows)
 
 
+@pytest.mark.kernels
 @given(st.integers(0, 10**6), st.sampled_from([None, "sample_weight", "frequency"]), st.booleans())
 def test_tables_equal_separate_evaluations(seed, weighting, lower):
     y, s, group = simulated(40, 7, seed)
@@ -43,6 +44,48 @@ def test_tables_equal_separate_evaluations(seed, weighting, lower):
         assert (fast["auc"][row], g[label].auc()) == close((alone.auc(), alone.auc()))
         assert [slow["auc_low"][row], slow["auc_high"][row]] == close([*alone.auc().ci()])
         assert fast["rows"][row] == alone.n_rows
+
+
+@pytest.mark.parametrize("design", [(), ("frequency",), ("sample_weight", "frequency")])
+def test_intervals_of_all_groups_at_once_equal_those_of_each(design):
+    y, s, group = simulated(2000, 60)
+    weights = {name: 1 + np.arange(2000) % (3 + len(name)) for name in design}
+    g = rw.binary(y, s, **weights).by(group.clip(30))
+    table = g.table(ci=True, level=0.9)
+    expected = np.array([[*part.auc().ci(0.9)] for part in g.values()])
+    assert np.column_stack((table["auc_low"], table["auc_high"])) == close(expected)
+
+
+@pytest.mark.parametrize("frame", [dict, pd.DataFrame, pl.DataFrame])
+def test_several_columns_group_by_their_combinations(frame):
+    y, s, site = simulated()
+    sex = np.array(["m", "f"])[np.arange(300) % 2]
+    g = rw.binary(y, s).by(frame({"sex": sex, "site": site}))
+    assert list(g) == [(each, number) for each in "fm" for number in range(3)]
+    own = (sex == "m") & (site == 1)
+    assert (g["m", 1].auc(), g.table()["auc"][4]) == close([sk.roc_auc_score(y[own], s[own])] * 2)
+
+
+@pytest.mark.parametrize("unit", ["M", "D", "s", "ns"])
+def test_numpy_dates_find_their_groups(unit):
+    months = np.array(["2024-01", "2024-01", "2024-02", "2024-02"], f"datetime64[{unit}]")
+    g = rw.binary([0, 1, 0, 1], [1, 2, 4, 3]).by(months)
+    assert [g[month].auc() for month in months] == [1, 1, 0, 0]
+    assert (g.table()["group"] == months[::2]).all()
+
+
+def test_a_function_must_return_a_number():
+    g = rw.binary([0, 1], [1, 2]).by(["a", "a"])
+    with pytest.raises(rw.InputError, match="the type Confusion"):
+        g.table(lambda ev: ev.at(1))
+
+
+def test_groups_that_list_the_same_cases_can_be_paired():
+    y, left, _ = simulated(100)
+    right = left + np.random.default_rng(1).normal(0, 0.3, 100)
+    g = rw.binary(np.tile(y, 2), np.r_[left, right]).by(np.arange(200) // 100)
+    m = rw.models(y, {"left": left, "right": right})
+    assert g.compare(0, 1, paired=True) == rw.compare(m["left"].auc(), m["right"].auc())
 
 
 def test_intervals_of_clustered_groups_equal_separate_evaluations():
@@ -150,7 +193,7 @@ def test_groups_line_up_with_the_rows_as_given():
     ev = rw.binary([0, 1, None, 0, 1], [1, 2, 3, 5, 4], missing="drop")
     g = ev.by(["a", "a", None, "b", "b"])
     assert ({label: part.auc() for label, part in g.items()}, g.dropped) == ({"a": 1, "b": 0}, 1)
-    for groups, message in ((list("aabb"), "4 rows"), (["a", None, "a", "b", "b"], "row 1")):
+    for groups, message in ((list("aabb"), "4 rows"), (["a", None, "a", "b", "b"], "row 1.*own")):
         with pytest.raises(rw.InputError, match=message):
             ev.by(groups)
     with pytest.raises(KeyError, match="no group 'c'"):

@@ -48,12 +48,14 @@ def check_against_sklearn(y, p, weight=None):
         )
     each = sk.roc_auc_score(indicator, p, average=None, sample_weight=weight)
     assert mc.table()["auc"] == close(each)
+    assert mc.auc(average=None) == close(each)
     assert [mc[label].auc() for label in mc] == close(each)
     assert mc.top_k(2) == close(sk.top_k_accuracy_score(y, p, k=2, sample_weight=weight))
     c, both = mc.confusion, {"y_true": y, "y_pred": p.argmax(axis=1), "sample_weight": weight}
     assert np.asarray(c) == close(sk.confusion_matrix(**both))
     assert c.accuracy == close(sk.accuracy_score(**both))
     assert c.balanced_accuracy == close(sk.balanced_accuracy_score(**both))
+    assert c.fbeta(2) == close(sk.fbeta_score(**both, beta=2, average="macro"))
     assert c.kappa == close(sk.cohen_kappa_score(y, both["y_pred"], sample_weight=weight))
     one_prediction = len(set(both["y_pred"])) == 1
     assert c.mcc == close(np.nan if one_prediction else sk.matthews_corrcoef(**both))
@@ -66,6 +68,7 @@ def test_equals_sklearn_on_its_data(load, model):
     check_against_sklearn(y[1::2], model.fit(x[::2], y[::2]).predict_proba(x[1::2]))
 
 
+@pytest.mark.kernels
 @settings(max_examples=25)
 @given(st.integers(0, 10**6), st.integers(3, 5), st.booleans(), st.booleans())
 def test_equals_sklearn_with_ties_and_weights(seed, classes, tied, weighted):
@@ -132,6 +135,7 @@ def test_logits_give_the_auc_of_their_softmax_whatever_each_row_adds():
         assert rw.multiclass(y, moved, scores="logits").auc(scheme) == close(expected.auc(scheme))
 
 
+@pytest.mark.kernels
 def test_logits_keep_ties_and_do_not_saturate():
     generator = np.random.default_rng(0)
     rows = [np.r_[2, generator.permutation([0.5, 1, 3, -2, 0.25])] + 7 * i for i in range(60)]
@@ -196,6 +200,30 @@ def test_a_class_whose_rows_are_left_out_keeps_its_column():
     assert (mc.classes, mc.auc()) == ([1, 2, 3], 1)
 
 
+def test_labels_that_may_count_from_one_get_a_note():
+    assert "count from 1" in rw.multiclass([1, 2], np.eye(3)[:2]).notes[0]
+
+
+@pytest.mark.parametrize("column", [pd.Series, pl.Series, pa.array])
+def test_a_column_of_vectors_is_a_matrix(column):
+    y, s = simulated()
+    expected = rw.multiclass(y, s, scores="logits").auc()
+    for rows in (s.tolist(), list(s)):
+        assert rw.multiclass(y, column(rows), scores="logits").auc() == expected
+
+
+def test_dates_can_be_listed_as_classes():
+    days = np.array(["2024-03-01", "2024-01-01", "2024-02-01"], "datetime64[ns]")
+    assert rw.multiclass(days, np.eye(3), classes=days)[days[0]].auc() == 1
+
+
+def test_columns_that_are_not_in_sorted_order_get_a_note_at_30_rows_a_class():
+    y, logits = simulated(90, 3)
+    assert (
+        "order" in rw.multiclass(np.array(["low", "mid", "high"])[y], softmax(logits, 1)).notes[0]
+    )
+
+
 def test_misordered_columns_get_a_note():
     y, logits = simulated(600, signal=4)
     assert rw.multiclass(y, logits, scores="logits").notes == []
@@ -222,8 +250,11 @@ def test_misordered_columns_get_a_note():
         (([0, 1, 2], [0.2, 0.5, 0.9]), "one score a row"),
         (([0, 1, 0, 1, 1], [1, 7, 3, 9, 8]), "one score a row"),
         ((np.eye(3), np.eye(3)), "argmax"),
+        ((np.eye(3).tolist(), np.eye(3)), "argmax"),
+        (([0, 1, 2], np.eye(3), [0, 1, None]), "classes has a missing value"),
         (([0, 1, 2], ["0", "1", "2"]), "same way"),
         ((pd.Series([0, 1], index=[1, 0]), pd.DataFrame(np.eye(2))), "index"),
+        ((pd.Series([0, 1], index=[1, 0]), pd.Series(list(np.eye(2)))), "index"),
     ],
 )
 def test_bad_input_is_explained(arguments, message):

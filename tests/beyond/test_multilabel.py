@@ -60,6 +60,27 @@ def test_columns_are_matched_by_name():
         rw.multilabel(truth, scores.rename(columns={"d": "e"}))
 
 
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        (["is_cat", "is_cow", "is_dog"], ["p_dog", "p_cow", "p_cat"]),
+        (["cat_true", "cow_true", "dog_true"], ["Dog", "Cow", "Cat"]),
+        (["y1", "y2", "y12"], ["p12", "p2", "p1"]),
+        ([0, 1, 2], [2, 1, 0]),
+    ],
+)
+def test_truth_and_scores_may_each_have_their_own_affixes(labels, names):
+    truth, scores = np.eye(3), np.eye(3)[:, ::-1]
+    ml = rw.multilabel(pd.DataFrame(truth, columns=labels), pd.DataFrame(scores, columns=names))
+    assert (ml.auc(average=None).tolist(), ml.labels) == ([1, 1, 1], labels)
+
+
+def test_names_that_match_nothing_get_a_note():
+    truth, scores = (pd.DataFrame(np.eye(3), columns=list(names)) for names in ("abc", "xyz"))
+    assert "were taken as 'a', 'b', 'c'" in rw.multilabel(truth, scores).notes[0]
+    assert rw.multilabel(pd.DataFrame(np.eye(3)), scores).labels == list("xyz")
+
+
 def test_labels_and_rows_with_nothing_to_rank_are_left_out():
     ml = rw.multilabel([[1, 0, 1], [0, 0, 1]], [[3, 2, 1], [1, 2, 3]])
     assert ml.auc() == 1

@@ -50,6 +50,7 @@ def test_concordance_and_its_variance_equal_r(name):
     assert c.standard_error**2 * (units - 1) / units == close(case["variance"])
 
 
+@pytest.mark.kernels
 @pytest.mark.parametrize("direction", ["higher", "lower"])
 @pytest.mark.parametrize("weighted", [False, True])
 def test_many_rows_of_few_values_equal_their_frequencies(direction, weighted):
@@ -62,6 +63,7 @@ def test_many_rows_of_few_values_equal_their_frequencies(direction, weighted):
     assert [long, *long.ci()] == close([short, *short.ci()])
 
 
+@pytest.mark.kernels
 @pytest.mark.parametrize("direction", ["higher", "lower"])
 @pytest.mark.parametrize("outcome_decimals", [0, 1])
 def test_few_outcomes_give_the_same_without_weights_as_with_equal_ones(direction, outcome_decimals):
@@ -129,6 +131,14 @@ def test_above_is_strict_and_exact():
     assert (r.above(2**60).n_positive, r.above(2**60 + 1).auc()) == (2, 0.5)
     assert np.isnan(r.above(2**61).auc())
     assert rw.compare(r.above(2**60).auc(), r.concordance()).paired
+
+
+@pytest.mark.parametrize("value", ["a", None, np.nan])
+def test_a_cut_or_tolerance_must_be_a_number(value):
+    r = rw.regression([1, 2], [1, 2])
+    for method, argument in ((r.above, "outcome"), (r.within, "tolerance")):
+        with pytest.raises(rw.InputError, match=f"{argument} is"):
+            method(value)
 
 
 def test_infinities_are_ranked_but_have_no_error():

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rocwise._core.one_vs_one import one_vs_rest_aucs, pairwise_aucs
+from rocwise._core.score_matrix import ScoreMatrix
 
 
 def brute_force(scores, weight, positive, negative):
@@ -13,6 +14,7 @@ def brute_force(scores, weight, positive, negative):
     return (wins * pairs).sum() / pairs.sum() if pairs.sum() else np.nan
 
 
+@pytest.mark.kernels
 @given(
     seed=st.integers(0, 2**32),
     rows=st.sampled_from([1, 4, 30, 1500]),
@@ -27,7 +29,7 @@ def test_both_schemes_equal_brute_force(seed, rows, classes, dtype, order, weigh
     scores = rng.choice(pool, (rows, classes)).astype(dtype, order=order)
     codes = rng.integers(classes, size=rows)
     weight = rng.choice([0, 0.1, 1, 7.5], rows) if weighted else np.ones(rows)
-    columns = scores, codes, weight if weighted else None
+    columns = ScoreMatrix(scores.T), codes, weight if weighted else None
 
     def expected(i, negative):
         return brute_force(scores[:, i], weight, codes == i, negative & (codes != i))
@@ -40,4 +42,6 @@ def test_both_schemes_equal_brute_force(seed, rows, classes, dtype, order, weigh
 
 def test_a_light_rest_is_not_lost_beside_a_heavy_class():
     scores, codes = np.array([[2.0, 0, 0], [1, 1, 0], [3, 0, 1]]), np.arange(3)
-    assert one_vs_rest_aucs(scores, codes, np.array([1e30, 3, 1]))[0] == pytest.approx(0.75)
+    assert one_vs_rest_aucs(ScoreMatrix(scores.T), codes, np.array([1e30, 3, 1]))[
+        0
+    ] == pytest.approx(0.75)

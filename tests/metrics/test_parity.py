@@ -132,6 +132,7 @@ def test_signatures(name):
     assert ours == theirs
 
 
+@pytest.mark.kernels
 @pytest.mark.parametrize("name", CURVES)
 @thorough
 @given(data=st.data(), truth=labelled([2, 2, 2, 1, 3]))
@@ -150,6 +151,7 @@ def test_options_that_were_once_positional():
     assert_same("confusion_matrix_at_thresholds", Y, S, 0, [1, 2, 3, 4])
 
 
+@pytest.mark.kernels
 @given(points=st.lists(st.tuples(st.integers(-9, 9), st.floats(-9, 9))), step=st.integers(-1, 1))
 def test_auc(points, step):
     points = sorted(points)[::step] if step else points
@@ -191,6 +193,7 @@ def test_multiclass_roc_auc(data, truth, average, seed):
     y_score = np.random.default_rng(seed).multinomial(10, np.ones(columns) / columns, len(y_true))
     options = {"multi_class": scheme, "labels": labels, "average": average}
     weight = data.draw(weights(len(y_true)))
+    assume(average != "weighted" or weight is None or weight.any())  # A listed corner case.
     assert_same("roc_auc_score", y_true, y_score / 10, sample_weight=weight, **options)
 
 
@@ -202,6 +205,7 @@ def test_multiclass_average_precision(data, truth, average):
     assert_same("average_precision_score", y_true, y_score, average=average, sample_weight=weight)
 
 
+@pytest.mark.kernels
 @pytest.mark.parametrize("name", ["roc_auc_score", "average_precision_score"])
 @thorough
 @given(data=st.data(), truth=indicators(), average=st.sampled_from(AVERAGES))
@@ -214,6 +218,7 @@ def test_multilabel_areas(name, data, truth, average):
     assert_same(name, y_true, data.draw(scores(y_true.shape)), **options)
 
 
+@pytest.mark.kernels
 @thorough
 @given(data=st.data(), columns=labelled([2, 4, 1], 2))
 def test_confusion_matrix_and_accuracy(data, columns):

@@ -98,6 +98,18 @@ def test_other_columns_go_by_position(names):
     assert metrics.roc_auc_score([1, 2, 3, 1], scores, multi_class="ovr") == 1
 
 
+@pytest.mark.parametrize("names", [["p_low", "p_mid", "p_high"], ["Low", "Mid", "High"]])
+def test_names_are_read_as_in_the_main_interface(names):
+    scores = pd.DataFrame(dict(zip(names, PERFECT.values(), strict=True)))
+    assert metrics.roc_auc_score(GRADES, scores, multi_class="ovr") == 1
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_made_up_column_names_are_not_taken_for_numerals_that_sort_as_text(frame):
+    labels = sorted(map(str, range(12)))
+    assert metrics.roc_auc_score(labels, frame(np.eye(12)), multi_class="ovr") == 1
+
+
 def test_a_misspelt_column_is_not_taken_by_position():
     scores = pd.DataFrame(PERFECT).rename(columns={"high": "hihg"})
     with pytest.raises(InputError, match=r"Only some of the columns .*hihg"):

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocwise._core.containers import as_vector
 from rocwise._core.errors import InputError, RowError, listed
-from rocwise._core.labels import Labels
+from rocwise._core.labels import Labels, as_labels
 from rocwise._kernels.jit import Array
 
 
@@ -18,7 +17,10 @@ def checked_classes(
     classes: Any, columns: int | None = None, argument: str = "classes"
 ) -> list[Any]:
     """The user's list of classes, as plain Python values."""
-    given = as_vector(classes, argument)[0].tolist()
+    (codes, levels), missing = as_labels(classes, argument)
+    if missing is not None:
+        raise InputError(f"{argument} has a missing value. Name every class.")
+    given = [levels[code] for code in codes.tolist()]
     if len(set(given)) < len(given):
         raise InputError(f"{argument} repeats a label: {listed(given)}. Name each one once.")
     if columns is not None and len(given) != columns:
@@ -29,60 +31,98 @@ def checked_classes(
     return given
 
 
+def telling_names(names: list[Any] | None) -> list[Any] | None:
+    """The names of some columns, unless pandas or Polars made them up."""
+    made_up = all(name in (place, f"column_{place}") for place, name in enumerate(names or ()))
+    return None if made_up else names
+
+
 def classes_of_columns(
     levels: list[Any], columns: int, names: list[Any] | None, classes: Any
-) -> tuple[list[Any], bool]:
-    """The class of each column, and whether that ignores names. `levels` are the sorted labels."""
+) -> tuple[list[Any], str | None]:
+    """The class of each column, and a note if that took a guess. `levels` are the sorted labels."""
+    names = telling_names(names)
     if classes is not None:
         given = checked_classes(classes, columns)
-        return (names and matched_by_name(names, given)) or given, False
-    if names and (matched := matched_by_name(names, levels)):
-        return matched, False
+        return matched_by_name(names, given) or given, None
+    if matched := matched_by_name(names, levels):
+        return matched, None
     if len(levels) == columns:
-        return levels, names is not None
-    if all(level in range(columns) for level in levels):
-        return list(range(columns)), names is not None
-    raise InputError(
-        f"y_true has {len(levels):,} classes ({listed(levels)}), but y_score has {columns:,} "
-        "columns. Correct any mistyped label, or give each column's class with classes=[...]."
-    )
+        return levels, note_on_position(names, levels)
+    if not all(level in range(columns) for level in levels):
+        raise InputError(
+            f"y_true has {len(levels):,} classes ({listed(levels)}), but y_score has {columns:,} "
+            "columns. Correct any mistyped label, or give each column's class with classes=[...]."
+        )
+    numbers = list(range(columns))
+    if 0 in levels:
+        return numbers, note_on_position(names, numbers)
+    return numbers, "The first column was taken as class 0. If classes count from 1, pass classes=."
 
 
-def matched_by_name(names: list[Any], labels: list[Any]) -> list[Any] | None:
+def note_on_position(names: list[Any] | None, labels: list[Any]) -> str | None:
+    """What to tell a user whose columns have names, but were taken in their order."""
+    if names is None:
+        return None
+    return f"The columns {listed(names, 4)} name no class, and were taken as {listed(labels, 4)}."
+
+
+class Match(NamedTuple):
+    """The column of each label that has one, and how the columns' names were read to find it."""
+
+    column_of: dict[Any, int]
+    readings: list[Any]
+
+
+def best_match(names: list[Any], labels: list[Any]) -> Match:
+    """The most literal reading of the names that gives the most labels a column."""
+    best = Match({}, names)
+    for readings, keys in _readings(names, labels):
+        place_of = {reading: column for column, reading in enumerate(readings)}
+        if len(place_of) < len(names) or len(set(keys)) < len(keys):
+            continue
+        pairs = zip(labels, keys, strict=True)
+        column_of = {label: place_of[key] for label, key in pairs if key in place_of}
+        if len(column_of) > len(best.column_of):
+            best = Match(column_of, readings)
+        if len(column_of) == len(labels):
+            break
+    return best
+
+
+def matched_by_name(names: list[Any] | None, labels: list[Any]) -> list[Any] | None:
     """The label that each column names, or None if the names say nothing about the labels.
 
     A column that is left over stands for a class that does not occur.
     """
-    found: dict[Any, int] = {}
-    for readings, keys in _readings(names, labels):
-        column_of = {reading: column for column, reading in enumerate(readings)}
-        if len(column_of) < len(names) or len(set(keys)) < len(keys):
-            continue
-        matches = {
-            label: column_of[key]
-            for label, key in zip(labels, keys, strict=True)
-            if key in column_of
-        }
-        if len(matches) == len(labels):
-            label_of = {column: label for label, column in matches.items()}
-            numbered = not any(isinstance(label, str) for label in labels)
-            return [
-                label_of[column] if column in label_of else _as_label(reading, numbered=numbered)
-                for column, reading in enumerate(readings)
-            ]
-        found = max(found, matches, key=len)
-    if not found:
+    if names is None:
         return None
-    raise InputError(
-        f"y_score has a column for {listed(found)}, but none for "
-        f"{listed(label for label in labels if label not in found)}: its columns are "
-        f"{listed(names)}. Correct the labels or the names, or pass y_score.to_numpy() and give "
-        "each column's class with classes=[...]."
-    )
+    column_of, readings = best_match(names, labels)
+    if not column_of:
+        return None
+    if unmatched := [label for label in labels if label not in column_of]:
+        raise InputError(
+            f"y_score has a column for {listed(column_of)}, but none for {listed(unmatched)}: its "
+            f"columns are {listed(names)}. Correct the labels or the names, or pass "
+            "y_score.to_numpy() and give each column's class with classes=[...]."
+        )
+    numbered = not any(isinstance(label, str) for label in labels)
+    found = [_as_integer(reading) if numbered else reading for reading in readings]
+    for label, column in column_of.items():
+        found[column] = label
+    return found
 
 
-def _as_label(reading: Any, *, numbered: bool) -> Any:
-    return int(reading) if numbered and str(reading).removeprefix("-").isdecimal() else reading
+def matched_by_stem(names: list[Any], others: list[Any]) -> list[Any] | None:
+    """The counterpart of each name if the lists differ only in affixes: "p_cat" and "is_cat"."""
+    stems, other_of = _stems(names), dict(zip(_stems(others), others, strict=True))
+    if len(stems) == len(others) and sorted(stems) == sorted(other_of):
+        return [other_of[stem] for stem in stems]
+    return None
+
+
+def _as_integer(reading: Any) -> Any:
+    return int(reading) if str(reading).removeprefix("-").isdecimal() else reading
 
 
 def _folded(name: Any) -> str:
@@ -96,15 +136,27 @@ def _readings(names: list[Any], labels: list[Any]) -> Iterator[tuple[list[Any], 
     yield names, labels
     for spelled in (str, _folded):
         texts, keys = [spelled(name) for name in names], [spelled(label) for label in labels]
-        prefix, suffix = _shared_start(texts), _shared_start([text[::-1] for text in texts])
-        starts = [cut for cut in range(prefix + 1) if _is_boundary(texts, cut)]
-        ends = [cut for cut in range(suffix + 1) if _is_boundary(texts, -cut)]
-        for start, end in product(starts, ends):
+        for start, end in product(*_affix_lengths(texts)):
             yield [text[start : len(text) - end] for text in texts], keys
     # Last, a label as one word of names that share nothing else, as in "p cat" beside "other".
     known = set(keys)
     words = [[word for word in re.findall(r"\w+", text) if word in known] for text in texts]
     yield [own[0] if len(own) == 1 else text for own, text in zip(words, texts, strict=True)], keys
+
+
+def _stems(names: list[Any]) -> list[str]:
+    """Each name without all that it shares with the others at either end."""
+    texts = [_folded(name) for name in names]
+    start, end = map(max, _affix_lengths(texts))
+    return [text[start : len(text) - end] for text in texts]
+
+
+def _affix_lengths(texts: list[str]) -> tuple[list[int], list[int]]:
+    """The numbers of shared characters that may be cut from the start, and from the end."""
+    prefix, suffix = _shared_start(texts), _shared_start([text[::-1] for text in texts])
+    starts = [cut for cut in range(prefix + 1) if _is_boundary(texts, cut)]
+    ends = [cut for cut in range(suffix + 1) if _is_boundary(texts, -cut)]
+    return starts, ends
 
 
 def _shared_start(texts: list[str]) -> int:
@@ -128,10 +180,8 @@ def coded_as(labels: Labels, classes: list[Any], argument: str) -> Array:
         row = int((recode[labels.codes] < 0).argmax())
         label = labels.levels[labels.codes[row]]
         text_of = {str(known): known for known in classes}
-        hint = "".join(
-            f" Did you mean {text_of[text]!r}?"
-            for text in get_close_matches(str(label), text_of, 1)
-        )
+        nearest = get_close_matches(str(label), text_of, 1)
+        hint = f" Did you mean {text_of[nearest[0]]!r}?" if nearest else ""
         problem = f"the label {label!r}, which is not among the classes {listed(classes)},"
         raise RowError(argument, row, problem, f"Correct it, or add its class.{hint}")
     unchanged = labels.codes.dtype == np.int64 and (recode == np.arange(len(recode))).all()

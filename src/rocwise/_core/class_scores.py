@@ -1,21 +1,24 @@
 """A score column for each class, and which rows belong to it."""
 
-from typing import cast
+from collections.abc import Callable
+from typing import Self
 
 import numpy as np
 
 from rocwise._core import areas
 from rocwise._core.cells import Cells
+from rocwise._core.grouped import GroupTables
 from rocwise._core.lazy import lazy
 from rocwise._core.numbers import rankable
-from rocwise._core.one_vs_one import one_vs_rest_aucs, pairwise_aucs
+from rocwise._core.one_vs_one import all_but_each, one_vs_rest_aucs, pairwise_aucs, tally_members
 from rocwise._core.rows import Rows
 from rocwise._core.sample import Classes, RowSample
 from rocwise._core.score_matrix import ScoreMatrix
-from rocwise._kernels.jit import Array, frozen
+from rocwise._kernels.jit import Array
 from rocwise._kernels.slots import find_slots
-from rocwise._kernels.tally import tally
 from rocwise._kernels.threads import run_all, threads_for
+
+UNNAMED = Classes(True, False)
 
 
 def coarse_table(scores: Array, is_positive: Array, rows: Rows) -> Cells:
@@ -25,11 +28,16 @@ def coarse_table(scores: Array, is_positive: Array, rows: Rows) -> Cells:
     """
     ranked, _ = rankable(scores, descending=True)
     members = np.flatnonzero(is_positive)
-    own = ranked._replace(bits=frozen(ranked.bits[members]))
-    own_bits, _ = tally(own, np.ones(len(members), np.bool_))
+    own_bits, _ = tally_members(ranked, members, None)
     slots, width = find_slots(own_bits, *ranked), 2 * len(own_bits) + 1
     slots[members] += width
     return Cells.tabulate(rows, slots, (2, width))
+
+
+def tables_within_rows(truth: Array, scores: Array, row_numbers: Array) -> GroupTables:
+    """Each row of a multilabel matrix as a group. All three arrays are flattened alike."""
+    sample = RowSample(truth, scores, Rows(len(truth)), UNNAMED, descending=True)
+    return GroupTables(sample, row_numbers, int(row_numbers[-1]) + 1)
 
 
 class ClassScores:
@@ -41,7 +49,7 @@ class ClassScores:
     def is_positive(self, index: int) -> Array:
         return self.truth[index]
 
-    def take(self, rows: Array) -> "ClassScores":
+    def take(self, rows: Array) -> Self:
         return type(self)(self.truth.take(rows, -1), self.matrix.take(rows), self.rows.take(rows))
 
     def sum_by_class(self, values: Array | None) -> Array:
@@ -49,6 +57,13 @@ class ClassScores:
         if values is None:
             return np.count_nonzero(self.truth, axis=1).astype(np.float64)
         return np.array([values[members].sum() for members in self.truth])
+
+    def sum_by_row(self, inside: Array, outside: Array) -> Array:
+        """Each row's sum over the classes of one value if it belongs there, and another if not."""
+        sums = np.zeros(self.rows.size)
+        for members, own, other in zip(self.truth, inside, outside, strict=True):
+            sums += np.where(members, own, other)
+        return sums
 
     @lazy
     def weights(self) -> Array:
@@ -65,7 +80,7 @@ class ClassScores:
         """Which classes have both rows and a rest to rank them against."""
         return (self.sizes > 0) & (self.sizes < self.rows.observations)
 
-    def sample(self, index: int, classes: Classes) -> RowSample:
+    def sample(self, index: int, classes: Classes = UNNAMED) -> RowSample:
         columns = self.is_positive(index), self.matrix.column(index)
         return RowSample(*columns, self.rows, classes, descending=True)
 
@@ -76,29 +91,26 @@ class ClassScores:
         """Every pair of a row and a class as a row of its own, clustered by where it came from."""
         rows = self.rows
         origins = np.arange(rows.size) if rows.cluster is None else rows.cluster
-        copies = (
+        sample_weight, frequency = (
             None if column is None else np.tile(column, self.count)
-            for column in (rows.sample_weight, rows.frequency, origins)
+            for column in (rows.sample_weight, rows.frequency)
         )
         is_positive = np.concatenate([self.is_positive(index) for index in range(self.count)])
-        flat = Rows(len(is_positive), *copies)  # type: ignore[arg-type]
-        return RowSample(is_positive, self.matrix.flat(), flat, Classes(True, False), True)
+        flat = Rows(len(is_positive), sample_weight, frequency, np.tile(origins, self.count))
+        return RowSample(is_positive, self.matrix.flat(), flat, UNNAMED, descending=True)
 
     @lazy
     def aucs(self) -> Array:
-        def auc(index: int) -> float:
-            return self.sample(index, Classes(True, False)).auc() if self.defined[index] else np.nan
-
-        return np.array(run_all(auc, range(self.count), threads_for(self.matrix.size)))
+        return self._of_each_class(lambda index: self.sample(index).auc())
 
     @lazy
     def average_precisions(self) -> Array:
-        def area(index: int) -> float:
-            if not self.defined[index]:
-                return np.nan
-            return float(areas.average_precision(self.table(index).totals))
+        return self._of_each_class(lambda index: areas.average_precision(self.table(index).totals))
 
-        return np.array(run_all(area, range(self.count), threads_for(self.matrix.size)))
+    def _of_each_class(self, area: Callable[[int], Array | float]) -> Array:
+        values, defined = np.full(self.count, np.nan), np.flatnonzero(self.defined).tolist()
+        values[defined] = run_all(area, defined, threads_for(self.matrix.size))
+        return values
 
 
 class ExclusiveScores(ClassScores):
@@ -110,14 +122,17 @@ class ExclusiveScores(ClassScores):
     def sum_by_class(self, values: Array | None) -> Array:
         return np.bincount(self.truth, values, self.count).astype(np.float64)
 
+    def sum_by_row(self, inside: Array, outside: Array) -> Array:
+        return (inside + all_but_each(outside))[self.truth]
+
     @lazy
     def aucs(self) -> Array:
-        return one_vs_rest_aucs(cast(Array, self.matrix), self.truth, self.rows.weight)
+        return one_vs_rest_aucs(self.matrix, self.truth, self.rows.weight)
 
     @lazy
     def pair_aucs(self) -> Array:
         """Entry [i, j] is the AUC of column i for class i against class j."""
-        return pairwise_aucs(cast(Array, self.matrix), self.truth, self.rows.weight)
+        return pairwise_aucs(self.matrix, self.truth, self.rows.weight)
 
     @lazy
     def predictions(self) -> Array:

@@ -1,13 +1,16 @@
 """The count tables of many groups at once."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rocwise._core.lazy import lazy
 from rocwise._core.numbers import rankable
 from rocwise._core.sample import RowSample
 from rocwise._kernels.jit import Array, frozen
+from rocwise._kernels.keys import Ranking
 from rocwise._kernels.pairs import half_wins_within
-from rocwise._kernels.partition import partition_by_group
+from rocwise._kernels.partition import NO_CARGO, Buckets, partition_by_group
 from rocwise._kernels.segments import segment_areas, segment_auc_gradients
 from rocwise._kernels.tally import dense_ranks, put_in_order, tally_ordered
 
@@ -17,6 +20,13 @@ def varies_within(codes: Array, values: Array, count: int) -> Array:
     some = np.zeros(count, values.dtype)
     some[codes] = values
     return np.bincount(codes[values != some[codes]], minlength=count) > 0
+
+
+class Segments(NamedTuple):
+    """Count tables that lie end to end, and the column where each starts."""
+
+    totals: Array
+    starts: Array
 
 
 class GroupTables:
@@ -45,42 +55,56 @@ class GroupTables:
         rows = self.sample.rows
         return self.sum_by_class(rows.weight) if self.sample.weighted else self.sizes.astype(float)
 
+    def counts_of(self, flagged: Array) -> tuple[Array, Array, Array, Array]:
+        """Each group's (tp, fp, fn, tn) when these rows are flagged."""
+        cells = 2 * self.halves + flagged
+        totals = np.bincount(cells, self.sample.rows.weight, 4 * self.count).astype(np.float64)
+        (tn, fp), (fn, tp) = totals.reshape(2, -1, 2).transpose(0, 2, 1)
+        return tp, fp, fn, tn
+
     @lazy
     def aucs(self) -> Array:
         """NaN for a group with one class."""
-        sample = self.sample
-        if sample.rows.weight is not None:
-            return self.areas(self.tables[0][None])[0, 0]
-        ranked, _ = rankable(sample.scores, descending=sample.descending)
-        buckets = partition_by_group(ranked, sample.is_positive, self.codes, self.count)
-        sizes = vars(self).setdefault("sizes", np.diff(buckets.bounds).reshape(-1, 2).T)
+        if self.sample.rows.weight is not None:
+            return self.areas(self.segments.totals[None])[0, 0]
+        buckets = self._buckets(NO_CARGO)
+        self.sizes = np.diff(buckets.bounds).reshape(-1, 2).T  # This spares counting them.
         with np.errstate(invalid="ignore"):
-            return half_wins_within(buckets) / (2 * sizes[0] * sizes[1])
+            return half_wins_within(buckets) / (2 * self.sizes[0] * self.sizes[1])
 
     @lazy
     def average_precisions(self) -> Array:
-        return self.areas(self.tables[0][None])[1, 0]
+        """NaN for a group with one class."""
+        return self.areas(self.segments.totals[None])[1, 0]
 
     @lazy
-    def tables(self) -> tuple[Array, Array, Array]:
-        """The groups' totals end to end, the column where each starts, and each row's cell."""
-        sample, weight = self.sample, self.sample.rows.weight
-        ranked, _ = rankable(sample.scores, descending=sample.descending)
-        numbers = np.arange(sample.rows.size)
-        ordered = put_in_order(
-            partition_by_group(ranked, sample.is_positive, self.codes, self.count, numbers)
-        )
-        cargo = numbers[:0] if weight is None else weight[ordered.buckets.cargo].view(np.int64)
-        weighted = ordered._replace(buckets=ordered.buckets._replace(cargo=cargo))
-        _, totals = tally_ordered(ranked, weighted)
-        cells = dense_ranks(ordered) + sample.is_positive * totals.shape[1]
-        return totals, ordered.first_ranks, cells
+    def segments(self) -> Segments:
+        weight = self.sample.rows.weight
+        ordered = put_in_order(self._buckets(NO_CARGO if weight is None else weight.view(np.int64)))
+        return Segments(tally_ordered(self._ranked, ordered)[1], ordered.first_ranks)
+
+    @lazy
+    def of_rows(self) -> Array:
+        """Each row's cell in the flattened totals of `segments`."""
+        ordered = put_in_order(self._buckets(np.arange(len(self.codes))))
+        return dense_ranks(ordered) + self.sample.is_positive * ordered.first_ranks[-1]
+
+    @lazy
+    def _ranked(self) -> Ranking:
+        return rankable(self.sample.scores, descending=self.sample.descending)[0]
+
+    def _buckets(self, cargo: Array) -> Buckets:
+        is_positive = self.sample.is_positive
+        return partition_by_group(self._ranked, is_positive, self.codes, self.count, cargo)
 
     def areas(self, totals: Array) -> Array:
-        """AUCs and average precisions for a stack of totals laid out like `tables`."""
-        return segment_areas(frozen(totals), self.tables[1])
+        """AUCs and average precisions for a stack of totals laid out like those of `segments`."""
+        return segment_areas(frozen(totals), self.segments.starts)
+
+    def auc_gradients(self) -> Array:
+        """The change in its group's AUC per unit of weight in each cell of `segments`."""
+        return segment_auc_gradients(*self.segments, self.aucs)
 
     def auc_influences(self) -> Array:
         """Each row's influence on the AUC of its group."""
-        totals, starts, cells = self.tables
-        return segment_auc_gradients(totals, starts, self.aucs).ravel()[cells]
+        return self.auc_gradients().ravel()[self.of_rows]

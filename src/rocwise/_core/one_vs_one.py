@@ -1,7 +1,7 @@
 """The AUCs of a score matrix with a column for each class.
 
-`scores` is shaped (rows, classes), in any layout and without NaN. Only a column at a time is
-copied. `codes` gives the column of each row's class, and no weight is negative.
+Only a column at a time is copied. `codes` gives the column of each row's class. No score is NaN,
+and no weight is negative.
 """
 
 from collections.abc import Callable
@@ -9,14 +9,29 @@ from collections.abc import Callable
 import numpy as np
 
 from rocwise._core.counts import running_totals
-from rocwise._core.numbers import exact_copy, rankable
+from rocwise._core.numbers import rankable
+from rocwise._core.score_matrix import ScoreMatrix
 from rocwise._kernels.classes import half_wins_by_class
 from rocwise._kernels.jit import Array, frozen
+from rocwise._kernels.keys import Ranking
 from rocwise._kernels.tally import tally
 from rocwise._kernels.threads import run_all, threads_for
 
 
-def one_vs_rest_aucs(scores: Array, codes: Array, weight: Array | None) -> Array:
+def all_but_each(weights: Array) -> Array:
+    """For each weight, the sum of the others. Subtracting from the total would lose light ones."""
+    return running_totals(weights)[:-1] + running_totals(weights[::-1])[-2::-1]
+
+
+def tally_members(ranked: Ranking, members: Array, weight: Array | None) -> tuple[Array, Array]:
+    """The bits of the distinct scores of the rows with these numbers, and the weight at each."""
+    own = ranked._replace(bits=frozen(ranked.bits[members]))
+    own_weight = None if weight is None else weight[members]
+    bits, totals = tally(own, np.ones(len(members), np.bool_), own_weight)
+    return bits, totals[1]
+
+
+def one_vs_rest_aucs(scores: ScoreMatrix, codes: Array, weight: Array | None) -> Array:
     """Each column's AUC for its class against all others; NaN if either side has no weight."""
 
     def against_rest(column: int, half_wins: Array) -> float:
@@ -24,12 +39,10 @@ def one_vs_rest_aucs(scores: Array, codes: Array, weight: Array | None) -> Array
         return half_wins.sum()
 
     half_wins, sizes = _count_columns(scores, codes, weight, against_rest)
-    # Subtracting from the total would lose a light rest beside a heavy class.
-    rest = running_totals(sizes)[:-1] + running_totals(sizes[::-1])[-2::-1]
-    return _share(half_wins, sizes * rest)
+    return _share(half_wins, sizes * all_but_each(sizes))
 
 
-def pairwise_aucs(scores: Array, codes: Array, weight: Array | None) -> Array:
+def pairwise_aucs(scores: ScoreMatrix, codes: Array, weight: Array | None) -> Array:
     """Entry [i, j] is the AUC of column i for class i against class j.
 
     It is NaN on the diagonal, and where either class has no weight.
@@ -45,7 +58,7 @@ def _share(half_wins: Array, pairs: Array) -> Array:
 
 
 def _count_columns(
-    scores: Array,
+    scores: ScoreMatrix,
     codes: Array,
     weight: Array | None,
     summarise: Callable[[int, Array], Array | float],
@@ -60,16 +73,9 @@ def _count_columns(
         members = np.flatnonzero(codes == column)
         if not len(members):
             return summarise(column, np.zeros(classes))
-        values = scores[:, column]
-        is_plain = values.dtype.kind == "f" and values.itemsize <= 8
-        values = (
-            np.ascontiguousarray(values, float) if is_plain else exact_copy(values, None, "")[0]
-        )
-        ranked, _ = rankable(values, descending=True)
-        own = ranked._replace(bits=frozen(ranked.bits[members]))
-        own_weight = None if weight is None else weight[members]
-        own_bits, totals = tally(own, np.ones(len(members), np.bool_), own_weight)
-        before = running_totals(totals[1])
+        ranked, _ = rankable(scores.column(column), descending=True)
+        own_bits, own_weights = tally_members(ranked, members, weight)
+        before = running_totals(own_weights)
         sizes[column] = before[-1]
         half_wins = half_wins_by_class(own_bits, before, *ranked, codes, weights, classes)
         return summarise(column, half_wins)

@@ -8,9 +8,11 @@ from rocwise._core.counts import running_totals
 from rocwise._core.lazy import lazy
 from rocwise._core.mean_curve import mean_roc
 from rocwise._core.numbers import rankable
+from rocwise._core.one_vs_one import all_but_each
 from rocwise._core.rows import Rows
 from rocwise._kernels.concordance import wins_over_lower
 from rocwise._kernels.jit import Array
+from rocwise._kernels.keys import Ranking
 from rocwise._kernels.partition import partition
 from rocwise._kernels.slots import find_slots
 from rocwise._kernels.tally import dense_ranks, order_rows, put_in_order
@@ -32,7 +34,10 @@ def balance(totals: Array) -> Array:
 
 
 class OrderedPairs:
-    """Outcomes and predictions as ranks. Every array here has the rows in order of outcome."""
+    """Outcomes and predictions as ranks. Every array here has the rows in order of outcome.
+
+    `levels` number the `outcomes` that differ, and `ranks` the `distinct` predictions.
+    """
 
     def __init__(self, outcome: Array, prediction: Array, rows: Rows, *, descending: bool) -> None:
         by_outcome = order_rows(rankable(outcome, descending=False)[0])
@@ -41,6 +46,7 @@ class OrderedPairs:
         self.rows, self.levels = rows, np.zeros(rows.size, np.int64)
         np.cumsum(keys[1:] != keys[:-1], out=self.levels[1:])
         self.ranks = dense_ranks(by_prediction)[self.order]
+        self.outcomes = int(by_outcome.first_ranks[-1])
         self.distinct = int(by_prediction.first_ranks[-1])
         self.weight = np.ones(rows.size) if rows.weight is None else rows.weight[self.order]
 
@@ -50,26 +56,32 @@ class OrderedPairs:
         restored[self.order] = values
         return restored
 
+    @lazy
+    def _wins(self) -> Array:
+        return wins_over_lower(self.levels, self.ranks, self.weight, self.distinct)
+
     def concordance(self, weight: Array) -> float:
         """NaN if no two outcomes differ."""
         totals = np.bincount(self.levels, weight)
         pairs = (totals * running_totals(totals)[:-1]).sum()
-        wins = wins_over_lower(self.levels, self.ranks, weight, self.distinct)
-        return (
-            min(float(np.multiply(wins, weight, out=wins).sum() / pairs), 1.0) if pairs else np.nan
-        )
+        if not pairs:
+            return np.nan
+        if weight is self.weight:
+            wins = self._wins
+        else:
+            wins = wins_over_lower(self.levels, self.ranks, weight, self.distinct)
+        return min(float((wins * weight).sum() / pairs), 1.0)
 
     @lazy
     def partners(self) -> Array:
         """For each row, the weight of the rows with another outcome."""
-        totals = np.bincount(self.levels, self.weight)
-        return (running_totals(totals)[:-1] + running_totals(totals[::-1])[-2::-1])[self.levels]
+        return all_but_each(np.bincount(self.levels, self.weight))[self.levels]
 
     def concordance_influences(self, value: float) -> Array:
         mirrored = self.levels[::-1].copy(), self.distinct - 1 - self.ranks[::-1]
-        wins = wins_over_lower(self.levels, self.ranks, self.weight, self.distinct)
-        wins += wins_over_lower(*mirrored, self.weight[::-1].copy(), self.distinct)[::-1]
-        return (wins - value * self.partners) * (2 / (self.weight * self.partners).sum())
+        under_higher = wins_over_lower(*mirrored, self.weight[::-1].copy(), self.distinct)[::-1]
+        concordant = self._wins + under_higher
+        return (concordant - value * self.partners) * (2 / (self.weight * self.partners).sum())
 
     @lazy
     def _unshared(self) -> Array:
@@ -83,7 +95,7 @@ class OrderedPairs:
         An outcome that one row holds comes and goes with that row. So when the weights of a
         continuous outcome change, its class numbers follow as its ranks would.
         """
-        steps = np.ones(self.levels[-1] + 1)
+        steps = np.ones(self.outcomes)
         steps[self.levels[self._unshared]] = (weight / self.weight)[self._unshared]
         return balance(steps)[self.levels] / 2
 
@@ -136,7 +148,7 @@ def _balance_at(ranks: Array, values: Array) -> Array:
     return balance(np.bincount(ranks, values))[ranks]
 
 
-class Paired:
+class NumericSample:
     """An outcome and a prediction for each row, which are sorted only once that is needed."""
 
     def __init__(self, outcome: Array, prediction: Array, rows: Rows, *, descending: bool) -> None:
@@ -146,6 +158,10 @@ class Paired:
     @lazy
     def ordered(self) -> OrderedPairs:
         return OrderedPairs(self.outcome, self.prediction, self.rows, descending=self.descending)
+
+    def outcome_ranks(self) -> Array:
+        """Each row's place among the distinct outcomes, in the order of the input."""
+        return self.ordered.as_given(self.ordered.levels)
 
     @lazy
     def concordance(self) -> float:
@@ -160,12 +176,10 @@ class Paired:
         outcomes = count_few_values(outcome, nobody)
         if outcomes is None or (height := len(outcomes[0])) == 1:
             return None
-        levels, predictions = (
-            find_slots(outcomes[0], *outcome) >> 1,
-            count_few_values(prediction, nobody),
-        )
+        levels = _places(outcomes[0], outcome)
+        predictions = count_few_values(prediction, nobody)
         if predictions is not None and height * (width := len(predictions[0])) <= len(levels):
-            cells = levels * width + (find_slots(predictions[0], *prediction) >> 1)
+            cells = levels * width + _places(predictions[0], prediction)
             return _of_table(np.bincount(cells, weight, height * width).reshape(height, width))
         if weight is not None:
             return None
@@ -175,6 +189,11 @@ class Paired:
         wins = wins_over_lower(keys, levels, np.ones(len(keys)), height).sum()
         pairs = _pairs_between(outcomes[1][0])
         return float((pairs + 2 * wins - _pairs_between(runs)) / (2 * pairs))
+
+
+def _places(distinct_bits: Array, values: Ranking) -> Array:
+    """Each value's place among the distinct ones."""
+    return find_slots(distinct_bits, *values) >> 1
 
 
 def _pairs_between(sizes: Array) -> int:

@@ -1,11 +1,11 @@
-"""A private copy of a matrix with a column for each class, stored so that columns are quick."""
+"""A matrix with a column for each class, and its private copy in which columns are quick."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
 
-from rocwise._core.containers import as_array, as_vector, index_of, named_columns
+from rocwise._core.containers import as_array, as_vector, index_of, library_of, named_columns
 from rocwise._core.errors import InputError, RowError, listed
 from rocwise._core.intake import Intake
 from rocwise._core.lazy import lazy
@@ -36,16 +36,13 @@ class ScoreMatrix:
         if self.logits:
             highest, partitions = self._normalisers
             return _gaps(values, highest) - partitions
-        return as_floats(values) if values.dtype.kind == "f" else exact_copy(values, None, "")[0]
-
-    def __getitem__(self, key: tuple[slice, int]) -> Array:
-        return self.column(key[1])[key[0]]
+        return _widened(values)
 
     def flat(self) -> Array:
         """All columns end to end."""
         if self.logits:
             return np.concatenate([self.column(index) for index in range(len(self.columns))])
-        return ScoreMatrix(self.columns.reshape(1, -1)).column(0)
+        return _widened(self.columns.ravel())
 
     def take(self, rows: Array | None) -> "ScoreMatrix":
         """The rows with these numbers or under this mask; None takes all."""
@@ -95,6 +92,13 @@ class ScoreMatrix:
                 raise error
 
 
+def _widened(values: Array) -> Array:
+    """Contiguous scores in a type that the kernels rank; copied only if need be."""
+    if values.dtype.kind == "f" and _is_plain(values):
+        return np.ascontiguousarray(values, np.float64)
+    return exact_copy(values, None, "y_score")[0]
+
+
 def _gaps(logits: Array, highest: Array) -> Array:
     """Logits less the highest of their row, in which the row's offset cancels exactly."""
     logits = as_floats(logits)
@@ -113,6 +117,27 @@ def _rounding_slack(block: Array, sums: Array) -> Array | float:
     return 0.0
 
 
+def as_matrix_or_column(values: Any, argument: str) -> tuple[Any, bool]:
+    """The values in a form that can be read again, and whether they are one value a row."""
+    if (named := named_columns(values)) is not None:
+        return values, len(named) == 1 and not isinstance(values, Mapping)
+    if not library_of(values) and not hasattr(values, "shape"):
+        values = as_array(values, argument)[0]
+    is_flat = tuple(getattr(values, "shape", ()))[1:] in ((), (1,))
+    return values, is_flat and not _holds_vectors(values)
+
+
+def _holds_vectors(values: Any) -> bool:
+    """Whether this is one column with a list or array in its cells."""
+    if library_of(values) == "pyarrow":
+        return "list" in str(values.type)
+    shape = getattr(values, "shape", ())
+    if len(shape) != 1 or not shape[0]:
+        return False
+    first = next(iter(values))
+    return not isinstance(first, tuple) and np.ndim(first) == 1  # A tuple can be a label.
+
+
 def take_in_matrix(
     intake: Intake, argument: str, values: Any
 ) -> tuple[ScoreMatrix, list[Any] | None]:
@@ -120,6 +145,8 @@ def take_in_matrix(
     named = named_columns(values)
     if named is None:
         dense = values.toarray() if hasattr(values, "toarray") else values
+        if _holds_vectors(values):
+            dense = as_array(values, argument)[0].tolist()
         matrix, missing = _from_array(*as_array(dense, argument), argument)
         intake.admit(argument, values, matrix.shape[0], missing)
         return matrix, None
@@ -134,12 +161,7 @@ def take_in_matrix(
         indexed = column if not copies or index_of(values) is None else array
         intake.admit(place, indexed, len(array), missing)
         copies.append(array)
-    return ScoreMatrix(_stacked(copies)), None if _are_default(names) else names
-
-
-def _are_default(names: list[Any]) -> bool:
-    """Whether pandas or Polars made these names up."""
-    return all(name in (place, f"column_{place}") for place, name in enumerate(names))
+    return ScoreMatrix(_stacked(copies)), names
 
 
 def _is_plain(array: Array) -> bool:

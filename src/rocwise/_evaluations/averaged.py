@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
+
 from rocwise._core.errors import InputError, check_choice, listed
+from rocwise._core.labels import as_labels
 from rocwise._core.lazy import lazy
 from rocwise._core.mean_curve import mean_precision, mean_roc
 from rocwise._evaluations.curve import Curve
@@ -17,6 +20,16 @@ _MEANS = {
     "roc": (mean_roc, "ROC curve", *ROC_AXES),
     "pr": (mean_precision, "precision-recall curve", "Recall (sensitivity)", "Precision (PPV)"),
 }
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+
+
+def _as_key(label: Any) -> Any:
+    """A NumPy date or duration hashes unlike the Python value by which it is listed."""
+    is_time = isinstance(label, np.datetime64 | np.timedelta64)
+    return as_labels(np.array([label]), "label")[0].levels[0] if is_time else label
 
 
 class Labelled(Plotted, Mapping[Any, Part]):
@@ -40,13 +53,13 @@ class Labelled(Plotted, Mapping[Any, Part]):
             raise KeyError(
                 f"There is no {self._noun} {label!r}. The {self._nouns} are {listed(self)}."
             )
-        return self._index_of[label]
+        return self._index_of[_as_key(label)]
 
     def __getitem__(self, label: Any) -> Part:
         return self._part(self._index(label))
 
     def __contains__(self, label: object) -> bool:
-        return label in self._index_of
+        return _as_key(label) in self._index_of
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._labels)
@@ -60,11 +73,11 @@ class Labelled(Plotted, Mapping[Any, Part]):
         return f"{self._noun if len(labels) == 1 else self._nouns} {listed(labels, 5)}"
 
     def _shown(self, row_of: Callable[[int], Sequence[str]]) -> list[Sequence[str]]:
-        """A summary's row for every part, or for the first few of very many."""
+        """A summary's `estimate_row` for every part, or for the first few of very many."""
         if len(self) <= ROWS_SHOWN:
             return [row_of(index) for index in range(len(self))]
         rows = [row_of(index) for index in range(ROWS_SHOWN // 3)]
-        return [*rows, [f"... {len(self) - len(rows):,} more", *[""] * (len(rows[0]) - 1)]]
+        return [*rows, [f"... {len(self) - len(rows):,} more", "", ""]]
 
 
 def mean_curve(
@@ -74,6 +87,6 @@ def mean_curve(
     check_choice("kind", kind, _MEANS)
     if not len(shares):
         raise InputError("No part has rows of both classes, so there is no curve to average.")
-    average, name, *axes = _MEANS[kind]
+    average, name, x_label, y_label = _MEANS[kind]
     x, y = average(tables, shares / shares.sum())
-    return Curve(kind, f"{title} {name}", axes[0], axes[1], x, y, _area=area)
+    return Curve(kind, f"{title} {name}", x_label, y_label, x, y, _area=area)

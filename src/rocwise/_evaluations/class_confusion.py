@@ -11,7 +11,7 @@ from rocwise._core.lazy import lazy
 from rocwise._core.rates import RATES, Rate, find_rate
 from rocwise._core.sample import Classes
 from rocwise._core.text import count_text
-from rocwise._evaluations.averaged import Labelled
+from rocwise._evaluations.averaged import Labelled, counted
 from rocwise._evaluations.confusion import Confusion
 from rocwise._evaluations.display import Summary, Table, estimate_row
 from rocwise._evaluations.measures import add_estimates, label_column
@@ -102,9 +102,15 @@ class ClassConfusion(Labelled[Confusion]):
         if average is None and rate is rates.balanced_accuracy:
             return Estimate(AveragedRate(rates.sensitivity, "macro", predictions, rate.label))
         if average is None and rate in (rates.mcc, rates.kappa):
-            return Estimate(Agreement(rate.label, getattr(margins, rate.name), predictions))
-        spoken = f"{average or 'macro'} {name if name in ('precision', 'recall') else rate.label}"
-        return Estimate(AveragedRate(rate, average or "macro", predictions, spoken))
+            formula = margins.mcc if rate is rates.mcc else margins.kappa
+            return Estimate(Agreement(rate.label, formula, predictions))
+        average = average or "macro"
+        spoken = name if name in ("precision", "recall") else rate.label
+        return Estimate(AveragedRate(rate, average, predictions, f"{average} {spoken}"))
+
+    def fbeta(self, beta: float, average: str = "macro") -> Estimate:
+        """The averaged F score that counts recall `beta` times as much as precision."""
+        return self.rate(rates.f_beta(beta), average)
 
     def __getattr__(self, name: str) -> Estimate:
         if name.startswith("_"):
@@ -123,17 +129,20 @@ class ClassConfusion(Labelled[Confusion]):
         table = Table({"class": label_column(self._labels), "support": counts[0] + counts[2]})
         table.update(zip(("tp", "fp", "fn", "tn"), counts, strict=True))
         for name in rates or CLASS_RATES:
+            if name in table:
+                continue
             if ci:
                 add_estimates(table, name, (each.rate(name) for each in self.values()), level)
             else:
                 table[name] = find_rate(name)(*self._counts)
         absent, unpredicted = self._gaps()
         if (absent | unpredicted).any():
-            reasons = np.array(["", "no true rows", "never predicted", "no rows"])
-            table["reason"] = reasons[absent + 2 * unpredicted]
+            reasons = "no rows", "no true rows", "never predicted"
+            table["reason"] = np.select((absent & unpredicted, absent, unpredicted), reasons, "")
         return table
 
     def _gaps(self) -> tuple[Array, Array]:
+        """Which classes no row truly has, and which no row is predicted as."""
         tp, fp, fn, _ = self._counts
         return tp + fn == 0, tp + fp == 0
 
@@ -151,7 +160,7 @@ class ClassConfusion(Labelled[Confusion]):
     def _summary(self) -> Summary:
         names = ("accuracy", "balanced_accuracy", "precision", "f1", "mcc", "kappa")
         lines = Summary("", [estimate_row(self.rate(name)) for name in names]).text().splitlines()
-        title = f"Confusion matrix of {len(self):,} classes"
+        title = f"Confusion matrix of {counted(len(self), 'class', 'classes')}"
         if len(self) > MOST_CLASSES_SHOWN:
             return Summary(f"{title} (see .matrix and .table())", notes=lines + self.notes)
         grid = [["", *(f"predicted {label}" for label in self)]]

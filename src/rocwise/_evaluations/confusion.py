@@ -65,7 +65,8 @@ class Confusion(Plotted):
         """[[tn, fp], [fn, tp]]: the truth in rows and the prediction in columns."""
         totals = self._cells.totals
         if self._prevalence is not None:
-            tp, fp, fn, tn = reweighted(*totals[::-1, ::-1].T.ravel(), prevalence=self._prevalence)
+            (tn, fp), (fn, tp) = totals
+            tp, fp, fn, tn = reweighted(tp, fp, fn, tn, prevalence=self._prevalence)
             totals = np.array([[tn, fp], [fn, tp]])
         whole = totals.max() < 2**63 and not (totals % 1).any()
         return totals.astype(np.int64 if whole else np.float64)
@@ -99,17 +100,13 @@ class Confusion(Plotted):
         """The F score that counts recall `beta` times as much as precision."""
         return self.rate(f_beta(beta))
 
-    f_beta = fbeta
-
     def at_prevalence(self, prevalence: float) -> "Confusion":
         """The same rule where this share of rows is positive. Intervals reflect the sample."""
         if not self._cells.totals.sum(axis=1).all():
             raise InputError("Another prevalence needs rows of both classes in the sample.")
         moved = self._of(self._cells, self._classes, self.rule)
-        moved._prevalence, moved._intervals = (
-            check_fraction("prevalence", prevalence),
-            self._intervals,
-        )
+        moved._prevalence = check_fraction("prevalence", prevalence)
+        moved._intervals = self._intervals
         return moved
 
     def table(self, *rates: str, ci: bool = True, level: float = 0.95) -> Table:

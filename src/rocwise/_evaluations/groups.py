@@ -8,16 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from rocwise._core.errors import InputError, check_choice
+from rocwise._core.errors import InputError, check_choice, check_fraction
+from rocwise._core.group_labels import group_labels
 from rocwise._core.grouped import GroupTables
-from rocwise._core.intake import Intake
 from rocwise._core.lazy import lazy
 from rocwise._core.numbers import as_threshold, flags
 from rocwise._core.rows import Rows
-from rocwise._core.sample import RowSample
-from rocwise._core.text import count_text
-from rocwise._evaluations.averaged import Labelled, mean_curve
-from rocwise._evaluations.binary import Binary
+from rocwise._evaluations.averaged import Labelled, counted, mean_curve
+from rocwise._evaluations.binary import COUNTS, Binary
 from rocwise._evaluations.curve import Curve
 from rocwise._evaluations.display import Summary, Table, estimate_row
 from rocwise._evaluations.measures import (
@@ -25,24 +23,24 @@ from rocwise._evaluations.measures import (
     WHOLE_CURVE,
     Measure,
     add_estimates,
+    check_has_threshold,
+    cut_of,
     label_column,
-    measure_name,
     rate_named,
     take_measure,
     threshold_of,
 )
 from rocwise._evaluations.notes import FEW_ROWS, dropped_notes
 from rocwise._evaluations.one_class import binary_of, lacking
+from rocwise._inference.averages import AREAS
 from rocwise._inference.compare import Comparison, compare
 from rocwise._inference.estimate import Estimate, statistic_of
-from rocwise._inference.grouped import Embedded, MeanAuc
-from rocwise._inference.rowwise import RowCells, collapsed
+from rocwise._inference.grouped import MeanAuc, auc_limits, side_by_side
 from rocwise._kernels.jit import Array
 from rocwise._kernels.keys import ranking
 from rocwise._kernels.tally import order_rows
 
 CUT_RATES = ("flagged", "flagged_share", "sensitivity", "specificity", "ppv")
-COUNTS = ("tp", "fp", "fn", "tn")
 
 
 class Groups(Labelled[Any]):
@@ -63,7 +61,7 @@ class Groups(Labelled[Any]):
     def __init__(self, evaluation: Any, groups: Any) -> None:
         self.overall, self._binary = evaluation, isinstance(evaluation, Binary)
         rows = evaluation._sample.need_rows("Grouping") if self._binary else evaluation._rows
-        labels = rows.keep_labels(Intake.beside(rows).labels("groups", groups)).sorted()
+        labels = group_labels(groups, rows)
         self._rows: Rows = rows
         self._codes, self._labels = labels.codes.astype(np.int64, copy=False), labels.levels
         self._parts: dict[int, Any] = {}
@@ -97,8 +95,7 @@ class Groups(Labelled[Any]):
     def _new_part(self, index: int) -> Any:
         if not self._binary:
             return self.overall._take(self._members[index])
-        sample: RowSample = self.overall._sample
-        return binary_of(sample.take(self._members[index]), self.overall.name)
+        return binary_of(self._tables.sample.take(self._members[index]), self.overall.name)
 
     def _part(self, index: int) -> Any:
         if index not in self._parts:  # Kept, so that two estimates of one group are paired.
@@ -124,16 +121,7 @@ class Groups(Labelled[Any]):
         """
         values, names = Table(), []
         for measure in measures or (self._headline,):
-            column = None if ci and measure not in COUNTS else self._all_at_once(measure, threshold)
-            if column is not None:
-                values[measure_name(measure)] = column
-                names.append(measure_name(measure))
-                continue
-            estimates = (
-                take_measure(self._new_part(index), measure, _cut_of(label, threshold))
-                for index, label in enumerate(self)
-            )
-            names.append(add_estimates(values, measure, estimates, level if ci else None))
+            names.append(self._add_measure(values, measure, threshold, level if ci else None))
         table = Table(group=label_column(self._labels), rows=self._sizes)
         if self._binary:
             table["positives"] = self._tables.sizes[1].copy()
@@ -143,46 +131,63 @@ class Groups(Labelled[Any]):
             table["reason"] = self._reasons(gaps, names)
         return table
 
-    def _all_at_once(self, measure: Measure, threshold: Any) -> Array | None:
-        """Every group's value without an evaluation of each, where there is such a way."""
-        if not self._binary or callable(measure):
-            return None
-        if measure in ("auc", "average_precision"):
-            return getattr(self._tables, f"{measure}s").copy()
-        if measure in WHOLE_CURVE:
-            return None
-        threshold = None if measure == "prevalence" else threshold
-        rate = rate_named("flagged" if measure in COUNTS else measure, threshold)
-        counts = self._counts_at(threshold)
-        return counts[COUNTS.index(measure)] if measure in COUNTS else rate(*counts)
+    def _add_measure(
+        self, table: Table, measure: Measure, threshold: Any, level: float | None
+    ) -> str:
+        """Add the columns of a measure, and return the name of the first."""
+        if isinstance(measure, str) and (columns := self._all_at_once(measure, threshold, level)):
+            table.update(columns)
+            return measure
+        estimates = (
+            take_measure(self._new_part(index), measure, cut_of(label, threshold))
+            for index, label in enumerate(self)
+        )
+        return add_estimates(table, measure, estimates, level)
 
-    def _counts_at(self, threshold: Any) -> tuple[Array, Array, Array, Array]:
-        tables, direction = self._tables, self.overall.direction
-        sample = tables.sample
+    def _all_at_once(self, name: str, threshold: Any, level: float | None) -> dict[str, Array]:
+        """The columns without an evaluation of each group; none if there is no such way."""
+        if not self._binary:
+            return {}
+        tables = self._tables
+        if name in COUNTS:
+            return {name: self._counts_at(threshold, name)[COUNTS.index(name)]}
+        if level is None and name in AREAS:
+            return {name: AREAS[name].of_each(tables).copy()}
+        if level is None and name not in WHOLE_CURVE:
+            threshold = None if name == "prevalence" else threshold
+            return {name: rate_named(name, threshold)(*self._counts_at(threshold, name))}
+        if level is not None and name == "auc" and self._rows.cluster is None:
+            low, high = auc_limits(tables, check_fraction("level", level))
+            return {"auc": tables.aucs.copy(), "auc_low": low, "auc_high": high}
+        return {}
+
+    def _counts_at(self, threshold: Any, name: str) -> tuple[Array, Array, Array, Array]:
+        check_has_threshold(name, threshold)
+        sample = self._tables.sample
 
         def flag(rows: Array | slice, cut: Any) -> Array:
-            number = as_threshold(threshold_of(cut, direction))
+            number = as_threshold(threshold_of(cut, self.overall.direction))
             return flags(sample.scores[rows], number, descending=sample.descending)
 
-        if isinstance(threshold, Mapping):
-            flagged = np.empty(self._rows.size, np.bool_)
-            for label, members in zip(self, self._members, strict=True):
-                flagged[members] = flag(members, _cut_of(label, threshold))
-        else:
-            flagged = flag(slice(None), threshold)
-        cells = 4 * self._codes + 2 * sample.is_positive + flagged
-        totals = np.bincount(cells, self._rows.weight, 4 * len(self)).astype(np.float64)
-        tn, fp, fn, tp = totals.reshape(-1, 4).T
-        return tp, fp, fn, tn
+        if not isinstance(threshold, Mapping):
+            return self._tables.counts_of(flag(slice(None), threshold))
+        flagged = np.empty(self._rows.size, np.bool_)
+        for label, members in zip(self, self._members, strict=True):
+            flagged[members] = flag(members, cut_of(label, threshold))
+        return self._tables.counts_of(flagged)
 
     def _reasons(self, gaps: Array, names: list[str]) -> Array:
+        """Why each group lacks a value, given which it lacks, shaped (measures, groups)."""
         reasons = [""] * len(self)
         for index in np.flatnonzero(gaps.any(axis=0)).tolist():
-            lack = lacking(*self._tables.sizes[:, index]) if self._binary else ""
-            if not self._binary and self._headline != "accuracy":
-                lack = "nothing to rank" * bool(np.isnan(self._lead(self._new_part(index))))
-            reasons[index] = lack or f"{names[gaps[:, index].argmax()]} is 0/0"
+            reasons[index] = self._lack(index) or f"{names[gaps[:, index].argmax()]} is 0/0"
         return np.array(reasons)
+
+    def _lack(self, index: int) -> str:
+        """Why a group's rows cannot be ranked; empty if they can."""
+        if self._binary:
+            return lacking(*self._tables.sizes[:, index])
+        return "nothing to rank" if np.isnan(self._lead(self._new_part(index))) else ""
 
     def _lead(self, part: Any) -> Estimate:
         return take_measure(part, self._headline)
@@ -198,43 +203,51 @@ class Groups(Labelled[Any]):
         measure: Measure | None = None,
         *,
         threshold: Any = NO_THRESHOLD,
+        paired: bool = False,
         **options: Any,
     ) -> Comparison:
         """The first group's statistic minus the second's, with the options of `rocwise.compare`.
 
-        Groups are independent, except through the clusters that occur in both.
+        Groups are independent, except through the clusters that occur in both. `paired=True` says
+        instead that both list the same cases in the same order.
 
         >>> import rocwise as rw
         >>> g = rw.binary([0, 1] * 40, [*range(40), *[0, 1] * 20]).by(["a"] * 40 + ["b"] * 40)
         >>> g.compare("a", "b").difference
         -0.475
         """
-        labels, cluster = (first, second), self._rows.cluster
-        a, b = (
-            take_measure(self[label], measure or self._headline, _cut_of(label, threshold))
-            for label in labels
-        )
-        own, others = (self._members[self._index(label)] for label in labels)
+        own, others = (self._members[self._index(label)] for label in (first, second))
         if own is others:
             raise InputError(f"Both groups are {first!r}. Name two different ones.")
-        if cluster is None or np.isnan(a - b) or not np.isin(cluster[own], cluster[others]).any():
+        a, b = (
+            take_measure(self[label], measure or self._headline, cut_of(label, threshold))
+            for label in (first, second)
+        )
+        if paired or not self._share_clusters(own, others):
+            return compare(a, b, paired=paired, **options)
+        if not (isinstance(a, Estimate) and isinstance(b, Estimate)):
+            raise InputError("These groups share clusters. Compare Estimates, such as ev.auc().")
+        if np.isnan(a - b):
             return compare(a, b, paired=False, **options)
         rows = self._rows.take(np.concatenate((own, others)))
-        inner = statistic_of(a), statistic_of(b)
-        strata = np.concatenate([part.cells.strata for part in inner])
-        cells = RowCells(rows, partial(collapsed, rows, strata))
-        spans = slice(len(own)), slice(len(own), None)
-        a, b = (Estimate(Embedded(part, cells, s)) for part, s in zip(inner, spans, strict=True))
+        a, b = map(Estimate, side_by_side(statistic_of(a), statistic_of(b), rows))
         test = compare(a, b, **options)
         return replace(test, method=test.method.replace("paired", "cluster-paired"))
 
+    def _share_clusters(self, own: Array, others: Array) -> bool:
+        cluster = self._rows.cluster
+        return cluster is not None and bool(np.isin(cluster[own], cluster[others]).any())
+
     def _shares(self, weights: str) -> Array:
-        check_choice("weights", weights, ("rows", "equal", "positives", "pairs"))
         negatives, positives = self._tables.weights
-        shares = {"rows": negatives + positives, "positives": positives}
-        return shares.get(
-            weights, negatives * positives if weights == "pairs" else 1 + 0 * positives
-        )
+        shares = {
+            "rows": negatives + positives,
+            "equal": np.ones(len(self)),
+            "positives": positives,
+            "pairs": negatives * positives,
+        }
+        check_choice("weights", weights, shares)
+        return shares[weights]
 
     def mean_auc(self, weights: str = "rows") -> Estimate:
         """The groups' mean AUC, weighted by "rows", "positives" or "pairs", or "equal".
@@ -255,18 +268,15 @@ class Groups(Labelled[Any]):
 
     def curve(self, kind: str = "roc", weights: str = "equal") -> Curve:
         """The groups' mean "roc" or "pr" curve: their mean height at every x."""
-        (totals, starts, _), defined = self._tables.tables, ~np.isnan(self._tables.aucs)
+        (totals, starts), defined = self._tables.segments, ~np.isnan(self._tables.aucs)
         spans = zip(pairwise(starts.tolist()), defined, strict=True)
         tables = (totals[:, start:stop] for (start, stop), usable in spans if usable)
         shares = self._shares(weights)[defined]
         area: Callable[[], float] = partial(self.mean_auc, weights)
         if kind == "pr" and defined.any():
-            area = partial(
-                float, np.average(self._tables.average_precisions[defined], weights=shares)
-            )
+            precisions = self._tables.average_precisions[defined]
+            area = partial(float, np.average(precisions, weights=shares))
         return mean_curve(kind, "Mean", tables, shares, area)
-
-    mean_curve = curve
 
     @property
     def notes(self) -> list[str]:
@@ -279,9 +289,10 @@ class Groups(Labelled[Any]):
                 f"means are over {np.count_nonzero(smaller):,} of {len(self):,} groups."
             )
         if (few := (smaller > 0) & (smaller < FEW_ROWS)).any():
+            rows = "rows of a class" if self._binary else "rows"
             notes.append(
-                f"There are fewer than {FEW_ROWS} rows{' of a class' * self._binary} in "
-                f"{self._some(few)}. With so few, results are uncertain: go by the intervals."
+                f"There are fewer than {FEW_ROWS} {rows} in {self._some(few)}. "
+                "With so few, results are uncertain: go by the intervals."
             )
         return notes
 
@@ -289,19 +300,11 @@ class Groups(Labelled[Any]):
         sizes = self._sizes.tolist()
 
         def group_row(index: int) -> list[str]:
-            size = f"{count_text(sizes[index])} row{'s' * (sizes[index] != 1)}"
+            size = counted(sizes[index], "row")
             return estimate_row(self._lead(self._part(index)), f"{self._labels[index]} ({size})")
 
         overall = self._lead(self.overall)
         grid = [*self._shown(group_row), estimate_row(overall, "all rows together")]
-        count = f"{len(self):,} group{'s' * (len(self) != 1)}"
+        count = counted(len(self), "group")
         positive = f", positive class {self.overall.positive!r}" if self._binary else ""
         return Summary(f"{overall.name} in {count}{positive}", grid, notes=self.notes)
-
-
-def _cut_of(label: Any, threshold: Any) -> Any:
-    if not isinstance(threshold, Mapping):
-        return threshold
-    if label not in threshold:
-        raise InputError(f"threshold has none for the group {label!r}. Give one for every group.")
-    return threshold[label]

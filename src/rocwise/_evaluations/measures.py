@@ -1,7 +1,8 @@
 """Naming a statistic, so that it can be taken of every model, group or class."""
 
-from collections.abc import Callable, Iterable, Sequence
-from datetime import date
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date, datetime
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ def take_measure(evaluation: Any, measure: Measure, threshold: Any = NO_THRESHOL
             return measure(evaluation)
         except OneClassError:  # One such group must not stop a table of all.
             return evaluation._undefined(measure_name(measure))
-    if isinstance(evaluation, Groupable):  # It is not binary, and has names of its own.
+    if isinstance(evaluation, Groupable):  # It is not binary, and has measures of its own.
         if threshold is not NO_THRESHOLD:
             raise InputError("A threshold needs a binary evaluation, such as that of one class.")
         return evaluation._measure(measure)
@@ -54,18 +55,31 @@ def take_measure(evaluation: Any, measure: Measure, threshold: Any = NO_THRESHOL
     return evaluation.at(threshold_of(threshold, evaluation.direction)).rate(rate)
 
 
-def rate_named(measure: str, threshold: Any, others: Sequence[str] = WHOLE_CURVE) -> Rate:
-    """The rate that a name stands for, once it is none of the `others`."""
+def rate_named(measure: str, threshold: Any) -> Rate:
+    """The rate that a name stands for, once it is no statistic of the whole curve."""
     try:
         rate = find_rate(measure)
     except InputError:
         raise InputError(
-            f"{measure!r} is not a statistic. Use {listed(others)}, a rate with threshold=, "
-            "or a function such as lambda ev: ev.auc(fpr=(0, 0.1))."
+            f"{measure!r} is not a statistic. Use {listed(WHOLE_CURVE)}, a rate with "
+            "threshold=, or a function such as lambda ev: ev.auc(fpr=(0, 0.1))."
         ) from None
+    check_has_threshold(measure, threshold)
+    return rate
+
+
+def check_has_threshold(measure: str, threshold: Any) -> None:
     if threshold is NO_THRESHOLD:
         raise InputError(f"{measure!r} depends on a cut. Pass one, as in threshold=0.5.")
-    return rate
+
+
+def cut_of(label: Any, threshold: Any) -> Any:
+    """The cut for one group or class, out of one for all or a mapping of them."""
+    if not isinstance(threshold, Mapping):
+        return threshold
+    if label not in threshold:
+        raise InputError(f"threshold has none for {label!r}. Give one for each.")
+    return threshold[label]
 
 
 def threshold_of(cut: Any, direction: str) -> Any:
@@ -96,9 +110,12 @@ def add_estimates(
     return name
 
 
-def _with_limits(estimate: Estimate, level: float | None) -> tuple[float, ...]:
-    if level is None:
-        return (float(estimate),)
+def _with_limits(estimate: Any, level: float | None) -> tuple[float, ...]:
+    if not isinstance(estimate, Real | np.bool_ | None):
+        kind = type(estimate).__name__
+        raise InputError(f"The function returned the type {kind}. Return a number, as ev.auc() is.")
+    if level is None:  # None is the threshold that flags nobody, which tables show as NaN.
+        return (np.nan if estimate is None else float(estimate),)
     if not isinstance(estimate, Estimate):
         raise InputError(
             f"The function returned {estimate!r}, which has no interval. "
@@ -112,6 +129,8 @@ def label_column(labels: Sequence[Any]) -> Array:
     kinds = set(map(type, labels))
     if kinds == {date}:
         return np.array(labels, "datetime64[D]")
+    if all(isinstance(label, datetime) and label.tzinfo is None for label in labels):
+        return np.array(labels, "datetime64[us]")
     if kinds in ({bool}, {int}, {float}) and (column := np.array(labels)).tolist() == list(labels):
         return column
     return np.array([str(label) for label in labels])

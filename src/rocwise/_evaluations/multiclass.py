@@ -2,25 +2,23 @@
 
 from functools import partial
 from numbers import Integral
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
 from rocwise._core.class_names import checked_classes, classes_of_columns, coded_as
 from rocwise._core.class_scores import ExclusiveScores
-from rocwise._core.containers import as_array, named_columns
 from rocwise._core.errors import InputError, check_choice, listed
 from rocwise._core.intake import Intake, check_any_rows
 from rocwise._core.labels import Labels, as_labels
 from rocwise._core.lazy import lazy
 from rocwise._core.rows import Rows
-from rocwise._core.score_matrix import take_in_matrix
+from rocwise._core.score_matrix import as_matrix_or_column, take_in_matrix
 from rocwise._evaluations.class_confusion import ClassConfusion
 from rocwise._evaluations.display import Summary, Table
 from rocwise._evaluations.measures import label_column
-from rocwise._evaluations.notes import dropped_notes
 from rocwise._evaluations.per_class import PerClass
-from rocwise._inference.averages import AUC, AVERAGE_PRECISION, Pairwise
+from rocwise._inference.averages import AREAS, AUC, AVERAGE_PRECISION, Pairwise
 from rocwise._inference.estimate import Estimate
 from rocwise._inference.margins import Predictions
 from rocwise._inference.rowwise import RowCells, RowMean, class_strata, share_of
@@ -61,11 +59,16 @@ class Multiclass(PerClass):
             )
         return self._data
 
-    def auc(self, scheme: str = "ovr", average: str = "macro") -> Estimate:
+    @overload
+    def auc(self, scheme: str = ..., average: str = ...) -> Estimate: ...
+    @overload
+    def auc(self, scheme: str = ..., *, average: None) -> Array: ...
+    def auc(self, scheme: str = "ovr", average: str | None = "macro") -> Estimate | Array:
         """The mean AUC of each class against the rest ("ovr"), or of all pairs of classes ("ovo").
 
         "macro" counts classes or pairs equally, and "weighted" by their size. "micro" is one AUC
-        over every pair of a row and a class. The "ovo" macro average is Hand and Till's.
+        over every pair of a row and a class, and None an array of each class's own. The "ovo"
+        macro average is Hand and Till's.
 
         >>> rows = [[0.6, 0.3, 0.1], [0.2, 0.3, 0.5], [0.1, 0.4, 0.5], [0.1, 0.1, 0.8]]
         >>> mc = multiclass([0, 1, 2, 2], rows)
@@ -78,8 +81,12 @@ class Multiclass(PerClass):
         check_choice("With scheme='ovo', average", average, ("macro", "weighted"))
         return Estimate(Pairwise(self._scores, self._cells, by_size=average == "weighted"))
 
-    def average_precision(self, average: str = "macro") -> Estimate:
-        """The classes' average precision, averaged "macro", "weighted" or "micro"."""
+    @overload
+    def average_precision(self, average: str = ...) -> Estimate: ...
+    @overload
+    def average_precision(self, average: None) -> Array: ...
+    def average_precision(self, average: str | None = "macro") -> Estimate | Array:
+        """The classes' average precision, with the averages of `auc`."""
         return self._average(AVERAGE_PRECISION, average)
 
     def pairwise(self) -> Table:
@@ -105,7 +112,8 @@ class Multiclass(PerClass):
         check_choice("ties", ties, ("last", "share"))
         if not isinstance(k, Integral) or k < 1:
             raise InputError(f"k is {k!r}. Pass a whole number from 1, such as 5.")
-        name, (higher, tied, later) = f"top-{k} accuracy", self._scores.rivals
+        name = f"top-{int(k)} accuracy"
+        higher, tied, later = self._scores.rivals
         places = min(int(k), len(self)) - higher
         if ties == "share" and ((places > 0) & (places <= tied)).any():
             return Estimate(RowMean(name, self._cells, (places / (tied + 1)).clip(0, 1)))
@@ -122,18 +130,15 @@ class Multiclass(PerClass):
     @property
     def notes(self) -> list[str]:
         """Plain sentences on what deserves a second look."""
-        if not self.has_scores:
-            return self.confusion.notes
-        remarks = [self._remark] if self._remark else []
-        return dropped_notes(self.dropped) + remarks + self._class_notes()
+        return super().notes if self.has_scores else self.confusion.notes
 
     def _measure(self, name: str) -> Estimate:
-        if name in ("auc", "average_precision"):
-            return getattr(self, name)()
+        if name in AREAS:
+            return self._average(AREAS[name], "macro")
         return self.auc("ovo") if name == "hand_till" else self.confusion.rate(name)
 
     def _take(self, rows: Array) -> "Multiclass":
-        return Multiclass(self._data.take(rows), self._labels)  # type: ignore[arg-type]
+        return Multiclass(self._data.take(rows), self._labels)
 
     def _summary(self) -> Summary:
         if not self.has_scores:
@@ -167,17 +172,16 @@ def multiclass(
     """
     check_choice("scores", scores, (None, "probabilities", "logits", "independent"))
     intake = Intake(missing)
-    shape: Any = getattr(y_true, "shape", ())
-    if len(shape) == 2 and shape[1] > 1:
+    y_true, is_one_label = as_matrix_or_column(y_true, "y_true")
+    if not is_one_label:
         raise InputError(
-            f"y_true has {shape[1]:,} columns. Pass one label a row, such as "
+            "y_true has several columns. Pass one label a row, such as "
             "y_true.argmax(axis=1), or use rocwise.multilabel if a row can have several."
         )
     labels, truth_missing = as_labels(y_true, "y_true")
     intake.admit("y_true", y_true, len(labels.codes), truth_missing)
-    if named_columns(y_score) is None and not hasattr(y_score, "shape"):
-        y_score = y_score if hasattr(y_score, "null_count") else as_array(y_score, "y_score")[0]
-    if scores is None and _is_one_column(y_score):
+    y_score, is_one_column = as_matrix_or_column(y_score, "y_score")
+    if is_one_column and scores is None:
         predicted = intake.labels("y_score", y_score)
         rows = intake.rows(sample_weight, frequency, cluster)
         return _of_predictions(labels, predicted, rows, classes)
@@ -193,16 +197,12 @@ def multiclass(
             f"y_true has only one class, {labels.levels[0]!r}. Ranking needs at least two."
         )
     levels = _in_order(given if len(given) == matrix.shape[1] else labels.levels)
-    found, by_position = classes_of_columns(levels, matrix.shape[1], names, classes)
+    found, remark = classes_of_columns(levels, matrix.shape[1], names, classes)
     with rows.numbered_as_given():
         codes = coded_as(labels, found, "y_true")
         if scores in (None, "probabilities"):
             matrix.check_probabilities(NOT_PROBABILITIES)
-    matrix.logits, remark = scores == "logits", None
-    if by_position and names:
-        remark = (
-            f"The columns {listed(names, 4)} name no class, and were taken as {listed(found, 4)}."
-        )
+    matrix.logits = scores == "logits"
     return Multiclass(ExclusiveScores(codes, matrix, rows), found, remark)
 
 
@@ -210,32 +210,31 @@ def _in_order(levels: list[Any]) -> list[Any]:
     return Labels(np.zeros(0, np.int64), levels).sorted().levels
 
 
-def _is_one_column(values: Any) -> bool:
-    named = None if isinstance(values, dict) else named_columns(values)
-    if named is not None:
-        return len(named) == 1
-    return not isinstance(values, dict) and tuple(getattr(values, "shape", ()))[1:] in ((), (1,))
-
-
 def _of_predictions(truth: Labels, predicted: Labels, rows: Rows, classes: Any) -> Multiclass:
     check_any_rows(rows)
     truth, predicted = rows.keep_labels(truth), rows.keep_labels(predicted)
     known = set(truth.levels)
     strange = [level for level in predicted.levels if level not in known]
+    if classes is None:
+        _check_are_classes(truth, predicted, strange)
+    found = _in_order(truth.levels + strange) if classes is None else checked_classes(classes)
+    with rows.numbered_as_given():
+        codes = coded_as(truth, found, "y_true"), coded_as(predicted, found, "y_score")
+    return Multiclass(Predictions(*codes, len(found), rows), found)
+
+
+def _check_are_classes(truth: Labels, predicted: Labels, strange: list[Any]) -> None:
+    """Refuse predictions whose `strange` labels, which the truth lacks, point to a mistake."""
     numbers = [level for level in strange if isinstance(level, int | float)]
-    if classes is None and (len(numbers) > len(known) + 1 or any(level % 1 for level in numbers)):
+    if len(numbers) > len(truth.levels) + 1 or any(number % 1 for number in numbers):
         raise InputError(
             "y_score has one score a row. Pass a column of scores for each class, or use "
             "rocwise.binary for two. If these are predicted classes, list them all in classes=."
         )
     # A model may always name one wrong class, but two spellings of the labels are a mistake.
     alike = len(strange) == 1 and type(strange[0]) is type(truth.levels[0])
-    if classes is None and len(strange) == len(predicted.levels) and not alike:
+    if len(strange) == len(predicted.levels) and not alike:
         raise InputError(
             f"y_true has the labels {listed(truth.levels)}, and the predictions have none of "
             f"them, but {listed(strange)}. Write both the same way, or list all in classes=."
         )
-    found = _in_order(truth.levels + strange) if classes is None else checked_classes(classes)
-    with rows.numbered_as_given():
-        codes = coded_as(truth, found, "y_true"), coded_as(predicted, found, "y_score")
-    return Multiclass(Predictions(*codes, len(found), rows), found)

@@ -1,23 +1,26 @@
 """The evaluation of a score for each of several labels, of which a row can have any number."""
 
 from functools import partial
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
-from rocwise._core.class_names import checked_classes, matched_by_name
-from rocwise._core.class_scores import ClassScores
+from rocwise._core.class_names import (
+    checked_classes,
+    matched_by_name,
+    matched_by_stem,
+    note_on_position,
+    telling_names,
+)
+from rocwise._core.class_scores import ClassScores, tables_within_rows
 from rocwise._core.errors import InputError, RowError, check_choice, listed
 from rocwise._core.grouped import GroupTables
 from rocwise._core.intake import Intake, check_any_rows
 from rocwise._core.lazy import lazy
-from rocwise._core.rows import Rows
-from rocwise._core.sample import Classes, RowSample
 from rocwise._core.score_matrix import ScoreMatrix, take_in_matrix
 from rocwise._evaluations.display import Summary
-from rocwise._evaluations.notes import dropped_notes
 from rocwise._evaluations.per_class import AVERAGES, PerClass
-from rocwise._inference.averages import AUC, AVERAGE_PRECISION, Area
+from rocwise._inference.averages import AREAS, AUC, AVERAGE_PRECISION, Area
 from rocwise._inference.estimate import Estimate
 from rocwise._inference.rowwise import RowCells, RowMean
 from rocwise._kernels.jit import Array
@@ -29,8 +32,8 @@ class Multilabel(PerClass):
     _noun = "label"
     _nouns = "labels"
 
-    def __init__(self, scores: ClassScores, labels: list[Any]) -> None:
-        self._scores, self._labels = scores, labels
+    def __init__(self, scores: ClassScores, labels: list[Any], remark: str | None = None) -> None:
+        self._scores, self._labels, self._remark = scores, labels, remark
         self._cells = RowCells(scores.rows, partial(_fingerprints, scores.truth))
 
     @property
@@ -38,46 +41,46 @@ class Multilabel(PerClass):
         """The labels, in the order of the truth's columns."""
         return list(self._labels)
 
-    classes = labels
-
-    def auc(self, average: str = "macro") -> Estimate:
+    @overload
+    def auc(self, average: str = ...) -> Estimate: ...
+    @overload
+    def auc(self, average: None) -> Array: ...
+    def auc(self, average: str | None = "macro") -> Estimate | Array:
         """The mean AUC of the labels: "macro" equally, or "weighted" by their positives.
 
         "micro" is one AUC over every pair of a row and a label. "samples" ranks the labels within
-        each row, and leaves out the rows that have none or all of them.
+        each row, and leaves out the rows that have none or all of them. None gives an array of
+        each label's own.
 
         >>> ml = multilabel([[1, 0], [1, 1], [0, 1]], [[0.9, 0.2], [0.3, 0.8], [0.4, 0.6]])
         >>> ml.auc(), ml.auc("samples")
         (macro AUC = 0.750, AUC within rows = 1.000)
         """
-        return self._any_average(AUC, average)
+        return self._average(AUC, average)
 
-    def average_precision(self, average: str = "macro") -> Estimate:
+    @overload
+    def average_precision(self, average: str = ...) -> Estimate: ...
+    @overload
+    def average_precision(self, average: None) -> Array: ...
+    def average_precision(self, average: str | None = "macro") -> Estimate | Array:
         """The labels' average precision, with the averages of `auc`."""
-        return self._any_average(AVERAGE_PRECISION, average)
+        return self._average(AVERAGE_PRECISION, average)
 
-    def _any_average(self, area: Area, average: str) -> Estimate:
-        check_choice("average", average, (*AVERAGES, "samples"))
+    def _average(self, area: Area, average: str | None) -> Any:
+        check_choice("average", average, (*AVERAGES, "samples", None))
         if average != "samples":
-            return self._average(area, average)
-        values = self._by_row.aucs if area is AUC else self._by_row.average_precisions
+            return super()._average(area, average)
+        values = area.of_each(self._within_rows)
         return Estimate(RowMean(f"{area.name} within rows", self._cells, values))
 
     @lazy
-    def _by_row(self) -> GroupTables:
-        scores, size = self._scores, self._rows.size
-        flat = scores.truth.ravel(), scores.matrix.flat(), Rows(scores.truth.size)
-        sample = RowSample(*flat, Classes(True, False), descending=True)
-        return GroupTables(sample, np.tile(np.arange(size), len(self)), size)
-
-    @property
-    def notes(self) -> list[str]:
-        """Plain sentences on what deserves a second look."""
-        return dropped_notes(self.dropped) + self._class_notes()
+    def _within_rows(self) -> GroupTables:
+        scores, row_numbers = self._scores, np.tile(np.arange(self._rows.size), len(self))
+        return tables_within_rows(scores.truth.ravel(), scores.matrix.flat(), row_numbers)
 
     def _measure(self, name: str) -> Estimate:
-        check_choice("measure", name, ("auc", "average_precision"))
-        return getattr(self, name)()
+        check_choice("measure", name, AREAS)
+        return self._average(AREAS[name], "macro")
 
     def _take(self, rows: Array) -> "Multilabel":
         return Multilabel(self._scores.take(rows), self._labels)
@@ -117,20 +120,20 @@ def multilabel(
         )
     with rows.numbered_as_given():
         truth = _as_booleans(marks.take(rows.kept).columns)
-    given = None if labels is None else checked_classes(labels, count, "labels")
-    true_names = _renamed(true_names, given)
-    found = _renamed(names, true_names) or list(range(count))
-    if true_names and found != true_names:
-        place_of = {name: place for place, name in enumerate(found)}
-        matrix = ScoreMatrix(matrix.columns[[place_of[name] for name in true_names]])
-        found = true_names
+    true_labels = true_names
+    if labels is not None:
+        given = checked_classes(labels, count, "labels")
+        true_labels = matched_by_name(telling_names(true_names), given) or given
+    found, order, remark = _matched(telling_names(names), true_labels, count)
+    if order != sorted(order):
+        matrix = ScoreMatrix(matrix.columns[order])
     scores = ClassScores(truth, matrix.take(rows.kept), rows)
     if not scores.defined.any():
         raise InputError(
             f"No label has both rows with it and rows without it ({listed(found)}). "
             "Ranking needs at least one that has."
         )
-    return Multilabel(scores, found)
+    return Multilabel(scores, found, remark)
 
 
 def _fingerprints(truth: Array) -> Array:
@@ -141,9 +144,21 @@ def _fingerprints(truth: Array) -> Array:
     return codes % 1021
 
 
-def _renamed(names: list[Any] | None, labels: list[Any] | None) -> list[Any] | None:
-    """The label of each column: by name where the names say so, and else by position."""
-    return (names and labels and matched_by_name(names, labels)) or labels or names
+def _matched(
+    names: list[Any] | None, labels: list[Any] | None, count: int
+) -> tuple[list[Any], list[int], str | None]:
+    """The labels of the truth's columns, the score column of each, and a note on any guess."""
+    in_order = list(range(count))
+    if names is None or labels is None:
+        return telling_names(labels) or names or in_order, in_order, None
+    # Made-up labels are only the numbers of columns, which names such as "p1" need not mean.
+    if telling_names(labels) is None and set(names) != set(labels):
+        return names, in_order, None
+    matched = matched_by_stem(names, labels) or matched_by_name(names, labels)
+    if matched is None:
+        return labels, in_order, note_on_position(names, labels)
+    column_of = {label: column for column, label in enumerate(matched)}
+    return labels, [column_of[label] for label in labels], None
 
 
 def _densified(y_true: Any) -> Any:
@@ -159,10 +174,9 @@ def _as_booleans(marks: Array) -> Array:
     if marks.dtype == np.bool_:
         return marks
     truth = marks == 1
-    for absent in (0, -1):
-        if (known := truth | (marks == absent)).all():
-            return truth
     known = truth | (marks == 0)
+    if known.all() or (truth | (marks == -1)).all():
+        return truth
     row = int((~known.all(axis=0)).argmax())
     value = marks[:, row][~known[:, row]].tolist()[0]
     remedy = "Mark a row's labels with 1 and the rest with 0, and pass the truth before the scores."

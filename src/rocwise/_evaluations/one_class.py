@@ -12,7 +12,9 @@ from rocwise._inference.rowwise import undefined
 
 def lacking(negatives: float, positives: float) -> str:
     """Why rows with these class sizes cannot be ranked; empty if they can."""
-    return "" if negatives and positives else f"no {'negative' if positives else 'positive'} rows"
+    if not positives:
+        return "no positive rows"
+    return "" if negatives else "no negative rows"
 
 
 def binary_of(sample: RowSample, name: str | None) -> Binary:

@@ -1,6 +1,7 @@
 """The evaluation of a prediction against a numeric outcome."""
 
 import math
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,8 +11,8 @@ from rocwise._core.counts import Counts, running_totals
 from rocwise._core.errors import InputError, RowError, check_choice
 from rocwise._core.intake import Intake, check_any_rows
 from rocwise._core.lazy import lazy
-from rocwise._core.numbers import as_floats, as_threshold, flags, rankable
-from rocwise._core.ordered_pairs import Paired
+from rocwise._core.numbers import Number, as_floats, as_threshold, flags
+from rocwise._core.ordered_pairs import NumericSample
 from rocwise._core.rows import Rows
 from rocwise._core.sample import Classes, RowSample, is_descending
 from rocwise._core.text import score_text
@@ -26,14 +27,16 @@ from rocwise._inference.concordance import Concordance, Cpa
 from rocwise._inference.estimate import Estimate
 from rocwise._inference.rowwise import RootMean, RowCells, RowMean, share_of
 from rocwise._kernels.jit import Array
-from rocwise._kernels.tally import dense_ranks, order_rows
 
 MEASURES = ("concordance", "cpa", "mae", "rmse")
 _ERROR: dict[str, Any] = {"bounds": (0, math.inf), "better": "lower"}
 
 
-def _ranks(outcome: Array) -> Array:
-    return dense_ranks(order_rows(rankable(outcome, descending=False)[0]))
+def _checked_number(argument: str, value: Any) -> Number:
+    with suppress(InputError):
+        if (number := as_threshold(value)) is not None:
+            return number
+    raise InputError(f"{argument} is {value!r}. Pass a number.")
 
 
 class Regression(Plotted, Groupable):
@@ -44,10 +47,9 @@ class Regression(Plotted, Groupable):
     def __init__(
         self, outcome: Array, prediction: Array, rows: Rows, direction: str, name: str | None = None
     ) -> None:
-        self._outcome, self._prediction = outcome, prediction
-        self._descending, self.direction, self.name = is_descending(direction), direction, name
-        self._paired = Paired(outcome, prediction, rows, descending=self._descending)
-        self._cells = RowCells(rows, partial(_ranks, outcome))
+        self.direction, self.name = direction, name
+        self._sample = NumericSample(outcome, prediction, rows, descending=is_descending(direction))
+        self._cells = RowCells(rows, self._sample.outcome_ranks)
 
     def concordance(self) -> Estimate:
         """The share of pairs with different outcomes that the prediction orders rightly.
@@ -57,7 +59,7 @@ class Regression(Plotted, Groupable):
         >>> regression([1, 2, 3, 3], [0.1, 0.5, 0.4, 0.9]).concordance()
         concordance = 0.800
         """
-        return Estimate(Concordance(self._paired, self._cells))
+        return Estimate(Concordance(self._sample, self._cells))
 
     def cpa(self) -> Estimate:
         """The coefficient of predictive ability (Gneiting and Walz): the UROC curve's area.
@@ -68,7 +70,7 @@ class Regression(Plotted, Groupable):
         >>> regression([1, 2, 3, 3], [0.1, 0.5, 0.4, 0.9]).cpa()
         CPA = 0.857
         """
-        return Estimate(Cpa(self._paired, self._cells))
+        return Estimate(Cpa(self._sample, self._cells))
 
     def above(self, outcome: Any) -> Binary:
         """The binary evaluation of "the outcome is above this value", strictly.
@@ -76,19 +78,17 @@ class Regression(Plotted, Groupable):
         >>> regression([1, 2, 3, 3], [0.1, 0.5, 0.4, 0.9]).above(2).auc()
         AUC = 0.750
         """
-        cut = as_threshold(outcome)
-        if cut is None:
-            raise InputError("The outcome to be above is None. Pass a number.")
-        is_above = ~flags(self._outcome, cut, descending=False)
+        sample, cut = self._sample, _checked_number("outcome", outcome)
+        is_above = ~flags(sample.outcome, cut, descending=False)
         classes = Classes(f"above {score_text(cut)}", f"at most {score_text(cut)}")
-        sample = RowSample(is_above, self._prediction, self._rows, classes, self._descending)
-        return binary_of(sample, self.name)
+        binary = RowSample(is_above, sample.prediction, sample.rows, classes, sample.descending)
+        return binary_of(binary, self.name)
 
     @lazy
     def _errors(self) -> Array:
         """Prediction minus outcome."""
         with np.errstate(invalid="ignore", over="ignore"):
-            errors = as_floats(self._prediction) - as_floats(self._outcome)
+            errors = as_floats(self._sample.prediction) - as_floats(self._sample.outcome)
         if not (finite := np.isfinite(errors)).all():
             remedy = "Errors need finite values; concordance and CPA, which rank, do not."
             with self._rows.numbered_as_given():
@@ -105,8 +105,8 @@ class Regression(Plotted, Groupable):
 
     def within(self, tolerance: float) -> Estimate:
         """The share of predictions that miss by at most this much: one point of the REC curve."""
-        limit = as_threshold(tolerance)
-        if limit is None or limit < 0:
+        limit = _checked_number("tolerance", tolerance)
+        if limit < 0:
             raise InputError(f"tolerance is {tolerance!r}. Pass a number of zero or more.")
         close = flags(abs(self._errors), limit, descending=False)
         return Estimate(share_of(f"share within {score_text(limit)}", self._cells, close))
@@ -125,9 +125,9 @@ class Regression(Plotted, Groupable):
         check_choice("kind", kind, ("uroc", "rec", "rroc"))
         if kind != "uroc":
             return self._rec() if kind == "rec" else self._rroc()
-        if not self._paired.ordered.levels[-1]:
+        if self._sample.ordered.outcomes == 1:
             raise InputError("Every outcome is the same here, so there is no UROC curve.")
-        return Curve(kind, "UROC curve", *ROC_AXES, *self._paired.ordered.uroc(), _area=self.cpa)
+        return Curve(kind, "UROC curve", *ROC_AXES, *self._sample.ordered.uroc(), _area=self.cpa)
 
     def _tally(self, values: Array) -> tuple[Array, Array]:
         """The distinct values in ascending order, and the weight at each."""
@@ -137,13 +137,15 @@ class Regression(Plotted, Groupable):
 
     def _rec(self) -> Curve:
         tolerances, weights = self._tally(abs(self._errors))
-        x, y = np.concatenate(([0.0], tolerances)), running_totals(weights)
-        x, y = (x[1:], y[1:] / y[-1]) if tolerances[0] == 0 else (x, y / y[-1])
+        running = running_totals(weights)
+        x, y = np.append(0.0, tolerances), running / running[-1]
+        if tolerances[0] == 0:  # The curve then starts above the origin.
+            x, y = x[1:], y[1:]
         area = partial(float, (np.diff(x) * y[:-1]).sum())
         return Curve("rec", "REC curve", "Tolerance", "Share within tolerance", x, y, _area=area)
 
     def _rroc(self) -> Curve:
-        shifts, weights = self._tally(0.0 - self._errors)
+        shifts, weights = self._tally(0.0 - self._errors)  # Negating would give -0.0.
         steps = np.diff(shifts)
         # Between two corners, each row on one side moves its total by the step.
         over = np.append(0.0, (running_totals(weights)[1:-1] * steps).cumsum())
@@ -154,22 +156,19 @@ class Regression(Plotted, Groupable):
     @property
     def notes(self) -> list[str]:
         """Plain sentences on what deserves a second look."""
-        notes, pairs, concordance = (
-            dropped_notes(self.dropped),
-            self._paired.ordered,
-            self.concordance(),
-        )
+        notes, concordance = dropped_notes(self.dropped), self.concordance()
+        pairs = self._sample.ordered
         if math.isnan(concordance):
             return [*notes, "Every outcome is the same, so concordance is undefined."]
         if pairs.distinct == 1:
             notes.append("Every prediction is the same, so it tells nothing about the outcome.")
         if concordance < 0.47 and concordance.ci(0.99).high < 0.5:
-            other = "lower" if self._descending else "higher"
+            other = "lower" if self._sample.descending else "higher"
             notes.append(
                 "Concordance is clearly under 0.5, so the prediction may be reversed. "
                 f"If {other} predictions mean higher outcomes, set direction to '{other}'."
             )
-        if pairs.levels[-1] == 1:
+        if pairs.outcomes == 2:
             notes.append("The outcome takes only two values, so rocwise.binary has more to say.")
         if self.n_rows < FEW_ROWS:
             notes.append(f"With only {self.n_rows} rows, go by the intervals.")
@@ -180,14 +179,12 @@ class Regression(Plotted, Groupable):
         return getattr(self, name)()
 
     def _take(self, rows: Array) -> "Regression":
-        columns = self._outcome[rows], self._prediction[rows], self._rows.take(rows)
+        columns = self._sample.outcome[rows], self._sample.prediction[rows], self._rows.take(rows)
         return Regression(*columns, self.direction, self.name)
 
     def _summary(self) -> Summary:
         grid = [estimate_row(self.concordance()), estimate_row(self.cpa())]
-        title = (
-            f"{self.n_rows:,} rows with {self._paired.ordered.levels[-1] + 1:,} distinct outcomes"
-        )
+        title = f"{self.n_rows:,} rows with {self._sample.ordered.outcomes:,} distinct outcomes"
         return Summary(title, grid, notes=self.notes)
 
 

@@ -10,6 +10,7 @@ from rocwise._core import areas
 from rocwise._core.cells import Cells
 from rocwise._core.class_scores import ClassScores, ExclusiveScores, coarse_table
 from rocwise._core.counts import running_totals
+from rocwise._core.grouped import GroupTables
 from rocwise._core.lazy import lazy
 from rocwise._inference.rowwise import (
     PairStatistic,
@@ -32,6 +33,10 @@ class Area(NamedTuple):
     measure: Callable[[Array], Array]
     gradient: Callable[[Array, float], Array]
 
+    def of_each(self, parts: ClassScores | GroupTables) -> Array:
+        """The area of every class or group; NaN where it is undefined."""
+        return parts.aucs if self is AUC else parts.average_precisions
+
     def slopes(self, totals: Array) -> Array:
         with np.errstate(divide="ignore", invalid="ignore"):  # Cells ahead of every row are empty.
             return np.nan_to_num(self.gradient(totals, float(self.measure(totals))))
@@ -45,6 +50,7 @@ AUC = Area("AUC", areas.auc, areas.auc_gradient)
 AVERAGE_PRECISION = Area(
     "average precision", areas.average_precision, areas.average_precision_gradient
 )
+AREAS = {"auc": AUC, "average_precision": AVERAGE_PRECISION}
 
 
 class ClassStatistic(PairStatistic):
@@ -57,11 +63,12 @@ class ClassStatistic(PairStatistic):
         scores: ClassScores,
         cells: RowCells,
         value: Array,
-        **traits: bool,
+        *,
+        stratified: bool = False,
     ) -> None:
         self.area, self.scores = area, scores
         data = scores.truth, scores.matrix.columns, np.array(scores.matrix.logits)
-        super().__init__(name, cells, value, data, **traits)  # type: ignore[arg-type]
+        super().__init__(name, cells, value, data, stratified=stratified)
         if area is not AUC:
             self.variance_method, self.score_method = "delta", "wilson"
 
@@ -92,7 +99,7 @@ class Average(ClassStatistic):
     """The mean over classes of each one's area against the rest: equally, or by their weight."""
 
     def __init__(self, area: Area, scores: ClassScores, cells: RowCells, *, by_size: bool) -> None:
-        self.values = scores.aucs if area is AUC else scores.average_precisions
+        self.values = area.of_each(scores)
         self.by_size, self.shares = by_size, class_shares(scores, by_size=by_size)
         name = f"{'weighted' if by_size else 'macro'} {area.name}"
         stratified = area is AUC and not by_size and isinstance(scores, ExclusiveScores)
@@ -130,14 +137,9 @@ class Average(ClassStatistic):
 
     def loads(self) -> Array:
         total, own = self.cells.totals.sum(), self.scores.weights
-
-        def load(index: int) -> Array:
-            sides = self.shares[index] / np.array(
-                [max(total - own[index], 1e-16 * total), own[index]]
-            )
-            return np.where(self.scores.is_positive(index), sides[1], sides[0])
-
-        return self._sum_over_classes(load)
+        rest = np.maximum(total - own, 1e-16 * total)
+        inside = np.divide(self.shares, own, out=np.zeros(len(own)), where=own > 0)
+        return self.scores.sum_by_row(inside, self.shares / rest)
 
     def reweighted(self, weights: Array) -> Array:
         layouts = self._layouts.values()
@@ -162,7 +164,7 @@ def precision_optimism(table: Cells, value: float) -> float:
 
 def class_shares(scores: ClassScores, *, by_size: bool) -> Array:
     """What each class counts for in an average; 0 where its area is undefined."""
-    shares = scores.defined * (scores.weights if by_size else 1.0)
+    shares = np.where(scores.defined, scores.weights if by_size else 1.0, 0)
     return shares / (shares.sum() or 1)
 
 
@@ -175,9 +177,10 @@ class Pairwise(ClassStatistic):
 
     def __init__(self, scores: ExclusiveScores, cells: RowCells, *, by_size: bool) -> None:
         self.by_size, self.aucs = by_size, scores.pair_aucs
-        present = scores.defined
-        pairs = np.add.outer(scores.weights, scores.weights) if by_size else 1.0
-        self.shares = np.outer(present, present) * ~np.eye(scores.count, dtype=np.bool_) * pairs
+        both_occur = np.outer(scores.defined, scores.defined)
+        np.fill_diagonal(both_occur, val=False)
+        sizes = np.add.outer(scores.weights, scores.weights) if by_size else 1.0
+        self.shares = np.where(both_occur, sizes, 0)
         self.shares /= self.shares.sum() or 1
         name = "weighted one-against-one AUC" if by_size else "Hand-Till AUC"
         value = mean_of_defined(self.aucs.ravel(), self.shares.ravel())
@@ -203,7 +206,7 @@ class Pairwise(ClassStatistic):
         gaps = (gaps + gaps.T) * self.shares
         # Class sizes matter only through the pairs' shares. As in `Average`, a lone class shows
         # no variance, so its gap to the others stands in.
-        between = gaps.sum(axis=1) * are_lone(self.cells.rows, codes, len(sizes))
+        between = np.where(are_lone(self.cells.rows, codes, len(sizes)), gaps.sum(axis=1), 0)
         if self.by_size:
             between += sizes * (gaps / np.add.outer(sizes, sizes).clip(1e-300)).sum(axis=1)
         offsets = between - self.scores.sum_by_class(weight * influences)

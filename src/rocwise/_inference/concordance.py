@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from rocwise._core.lazy import lazy
-from rocwise._core.ordered_pairs import OrderedPairs, Paired
-from rocwise._inference.rowwise import PairStatistic, RowCells
+from rocwise._core.ordered_pairs import NumericSample, OrderedPairs
+from rocwise._inference.rowwise import PairStatistic, RowCells, kish
 from rocwise._inference.statistic import Statistic
 from rocwise._kernels.jit import Array
 
@@ -18,13 +18,13 @@ class Concordance(PairStatistic):
     label = "concordance"
     variance_method = "jackknife"
 
-    def __init__(self, paired: Paired, cells: RowCells) -> None:
-        self.paired = paired
+    def __init__(self, sample: NumericSample, cells: RowCells) -> None:
+        self.sample = sample
         super().__init__(self.label, cells, self._observed(), ())
 
     @property
     def pairs(self) -> OrderedPairs:
-        return self.paired.ordered
+        return self.sample.ordered
 
     def same_as(self, other: Statistic) -> bool:
         if not (isinstance(other, Concordance) and super().same_as(other)):
@@ -32,7 +32,7 @@ class Concordance(PairStatistic):
         return np.array_equal(self.pairs.ranks, other.pairs.ranks)
 
     def _observed(self) -> float:
-        return self.paired.concordance
+        return self.sample.concordance
 
     def _of(self, weight: Array) -> float:
         return self.pairs.concordance(weight)
@@ -52,7 +52,7 @@ class Concordance(PairStatistic):
         """Near-misses of a continuous outcome involve most rows, however few pairs are wrong."""
         if 0 < self.value < 1 and self.has_spread():
             sums, copies = self.unit_sums(self.influences, clustered=True)
-            if (copies * sums**2).sum() ** 2 / (copies * sums**4).sum() >= ENOUGH_CARRIERS:
+            if kish(sums**2, copies) >= ENOUGH_CARRIERS:
                 return math.inf
         return super().score_size
 

@@ -1,4 +1,4 @@
-"""Statistics over groups: the mean of their AUCs, and one group's statistic seen among others."""
+"""Statistics over groups: their AUCs' intervals and mean, and two that share clusters."""
 
 from functools import partial
 
@@ -6,6 +6,9 @@ import numpy as np
 
 from rocwise._core.grouped import GroupTables, varies_within
 from rocwise._core.lazy import lazy
+from rocwise._core.rows import Rows
+from rocwise._inference.areas import Auc
+from rocwise._inference.distributions import critical_value
 from rocwise._inference.rowwise import (
     PairStatistic,
     RowCells,
@@ -18,6 +21,36 @@ from rocwise._inference.rowwise import (
 )
 from rocwise._inference.statistic import Limits, Statistic
 from rocwise._kernels.jit import Array
+
+
+class SummarisedAuc(Auc):
+    """An AUC of which only the variance and the sizes of the classes are known."""
+
+    def __init__(self, value: float, variance: float, sizes: Array) -> None:
+        self.value, self.variance, self.effective_sizes = value, variance, sizes
+        self.bounds = 0, 1
+
+
+def auc_limits(tables: GroupTables, level: float) -> Array:
+    """The default interval of every group's AUC, shaped (2, groups). There must be no clusters."""
+    rows = tables.sample.rows
+    squares = None if rows.sample_weight is None else rows.weight * rows.sample_weight
+    if squares is None:
+        totals, starts = tables.segments
+        spreads = np.add.reduceat(totals * tables.auc_gradients() ** 2, starts[:-1], axis=1)
+        worth = tables.weights
+    else:
+        spreads = tables.sum_by_class(squares * tables.auc_influences() ** 2)
+        with np.errstate(invalid="ignore"):
+            worth = tables.weights * (tables.weights / tables.sum_by_class(squares))
+    # DeLong's correction, which is undefined for a class of one row.
+    corrections = tables.sizes / np.where(tables.sizes == 1, np.nan, tables.sizes - 1)
+    variances = (spreads * corrections).sum(axis=0)
+    limits, z = np.full((2, tables.count), np.nan), critical_value(level)
+    for group in np.flatnonzero(~np.isnan(tables.aucs)).tolist():
+        auc = SummarisedAuc(tables.aucs.item(group), variances.item(group), worth[:, group])
+        limits[:, group] = auc.limits(z)[:2]
+    return limits
 
 
 class MeanAuc(PairStatistic):
@@ -44,12 +77,11 @@ class MeanAuc(PairStatistic):
 
     @lazy
     def influences(self) -> Array:
-        tables, codes = self.tables, self.tables.codes
-        halves = tables.halves
+        tables, codes, halves = self.tables, self.tables.codes, self.tables.halves
         # A class of one row shows no variance, so its group's gap to the others stands in.
         lone = are_lone(self.cells.rows, halves, 2 * tables.count).reshape(2, -1)
-        between = lone * np.nan_to_num(tables.aucs - self.value) / lone.sum(axis=0).clip(1)
-        between = between.ravel()[halves] / tables.weights.ravel()[halves]
+        gaps = np.nan_to_num(tables.aucs - self.value) / lone.sum(axis=0).clip(1)
+        between = np.where(lone, gaps, 0).ravel()[halves] / tables.weights.ravel()[halves]
         return self.shares[codes] * (tables.auc_influences() + between)
 
     def loads(self) -> Array:
@@ -57,22 +89,29 @@ class MeanAuc(PairStatistic):
 
     def reweighted(self, weights: Array) -> Array:
         tables = self.tables
-        totals, _, cells = tables.tables
-        aucs = tables.areas(sum_into(weights, cells, totals.size).reshape(len(weights), 2, -1))[0]
+        totals = sum_into(weights, tables.of_rows, tables.segments.totals.size)
+        aucs = tables.areas(totals.reshape(len(weights), 2, -1))[0]
         copies = sum_into(weights, tables.codes, tables.count) / tables.weights.sum(axis=0)
         return mean_of_defined(aucs, self.shares * np.where(self._sampled, copies, 1))
 
 
-class Embedded(RowStatistic):
-    """A statistic of the rows in `part` alone, as one of all the rows of `cells`.
+def side_by_side(first: Statistic, second: Statistic, rows: Rows) -> tuple[Statistic, Statistic]:
+    """Two groups' statistics as a pair, which keeps the clusters that they share together.
 
-    Two of these are paired, which keeps the clusters that their groups share together.
+    `rows` are those of the first group and then those of the second.
     """
+    strata = np.concatenate((first.cells.strata, second.cells.strata))
+    cells, split = RowCells(rows, partial(collapsed, rows, strata)), len(first.cells.strata)
+    return Embedded(first, cells, slice(split)), Embedded(second, cells, slice(split, None))
+
+
+class Embedded(RowStatistic):
+    """A statistic of the rows in `part` alone, as one of all the rows of `cells`."""
 
     def __init__(self, inner: Statistic, cells: RowCells, part: slice) -> None:
         self.inner, self.part = inner, part
-        traits = {"stratified": inner.stratified, "bounds": inner.bounds, "better": inner.better}
-        super().__init__(inner.name, cells, inner.value, (), **traits)  # type: ignore[arg-type]
+        super().__init__(inner.name, cells, inner.value, data=(), stratified=inner.stratified)
+        self.bounds, self.better = inner.bounds, inner.better
         self.smooth, self.variance_method = inner.smooth, inner.variance_method
         self.compared_by_limits = inner.compared_by_limits
 

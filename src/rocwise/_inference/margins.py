@@ -48,7 +48,7 @@ class Predictions:
         """Each class's (tp, fp, fn)."""
         return self.summed(weights_of(self.rows)[None])[:, 0]
 
-    def spread(self, slopes: Array) -> Array:
+    def by_row(self, slopes: Array) -> Array:
         """Each row's influence, from the slopes in every class's (tp, fp, fn)."""
         tp, fp, fn = slopes
         return np.where(self.right, tp[self.truth], fp[self.predicted] + fn[self.truth])
@@ -69,6 +69,8 @@ def _complex_slopes(formula: Callable[..., Array], inputs: Array, step: float) -
 
 
 class MarginStatistic(RowStatistic):
+    """Subclasses give `of`, a function of each class's (tp, fp, fn)."""
+
     def __init__(self, name: str, predictions: Predictions, **traits: Any) -> None:
         self.predictions = predictions
         data = predictions.truth, predictions.predicted
@@ -84,9 +86,8 @@ class MarginStatistic(RowStatistic):
 class AveragedRate(MarginStatistic):
     """A rate's "macro", "weighted" or "micro" average over the classes that define it."""
 
-    def __init__(self, rate: Rate, average: str, predictions: Predictions, name: str = "") -> None:
+    def __init__(self, rate: Rate, average: str, predictions: Predictions, name: str) -> None:
         self.rate, self.average = rate, average
-        name = name or f"{average} {rate.label}"
         super().__init__(name, predictions, bounds=rate.bounds, better=rate.better)
 
     def _terms(self, margins: Array) -> tuple[Array, Array, Array]:
@@ -96,7 +97,7 @@ class AveragedRate(MarginStatistic):
             counts, occurs = (counts * occurs).sum(axis=-1, keepdims=True), np.ones(1, np.bool_)
         values = np.where(occurs, self.rate(*counts), np.nan)
         sizes = counts[0] + counts[2] if self.average == "weighted" else 1.0
-        return counts, values, ~np.isnan(values) * sizes
+        return counts, values, np.where(np.isnan(values), 0, sizes)
 
     def of(self, margins: Array) -> Array:
         return mean_of_defined(*self._terms(margins)[1:])
@@ -109,14 +110,14 @@ class AveragedRate(MarginStatistic):
         slopes = shares * _complex_slopes(self.rate, counts, STEP * total)
         slopes = np.broadcast_to(slopes, (4, predictions.count))
         # A row is a true negative of every class that it is nothing else of.
-        influences = predictions.spread(slopes[:3] - slopes[3])
+        influences = predictions.by_row(slopes[:3] - slopes[3])
         if self.average != "micro":
             # The gap to the other classes also stands in for the variance of a class of one row.
             support = counts[0] + counts[2]
             lone = np.bincount(predictions.truth, predictions.rows.frequency, len(support)) == 1
-            gaps = (
-                shares * np.nan_to_num(values - self.value) * (lone | (self.average == "weighted"))
-            )
+            gaps = shares * np.nan_to_num(values - self.value)
+            if self.average == "macro":
+                gaps[~lone] = 0
             influences = influences + gaps[predictions.truth] / support[predictions.truth]
         return influences - np.average(influences, weights=weights_of(predictions.rows))
 
@@ -163,7 +164,7 @@ class Agreement(MarginStatistic):
         by_truth = chance * (tp + fp) + 2 * true * (tp + fn) + size
         by_prediction = chance * (tp + fn) + 2 * predicted * (tp + fp)
         slopes = np.array([hits + by_truth + by_prediction, by_prediction, by_truth])
-        return predictions.spread(slopes) / total
+        return predictions.by_row(slopes) / total
 
     def loads(self) -> Array:
         """A row matters as much as there is weight in other classes to confuse it with."""

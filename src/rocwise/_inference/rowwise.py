@@ -33,6 +33,11 @@ def weights_of(rows: Rows) -> Array:
     return np.ones(rows.size) if rows.weight is None else rows.weight
 
 
+def kish(loads: Array, copies: Array | float) -> float:
+    """How many equal units these unequally loaded ones are worth."""
+    return float((copies * loads).sum() ** 2 / (copies * loads**2).sum())
+
+
 def are_lone(rows: Rows, codes: Array, count: int) -> Array:
     """Which codes occur in just one observation or cluster, and so show no variance."""
     sizes = np.bincount(codes, rows.frequency, count)
@@ -53,9 +58,10 @@ def collapsed(rows: Rows, codes: Array) -> Array:
 
 def class_strata(rows: Rows, codes: Array) -> Array:
     """`collapsed` classes, numbered as they first occur and so whatever the order of columns."""
-    firsts = np.full(codes.max() + 1, len(codes))
-    np.minimum.at(firsts, codes, np.arange(len(codes)))
-    return collapsed(rows, firsts.argsort().argsort()[codes])
+    first_rows = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(first_rows, codes, np.arange(len(codes)))
+    numbers = first_rows.argsort().argsort()
+    return collapsed(rows, numbers[codes])
 
 
 def mean_of_defined(values: Array, shares: Array) -> Array:
@@ -155,8 +161,7 @@ class RowStatistic(Statistic):
 
     def worth(self, *, clustered: bool) -> float:
         """Kish's size for rows that count as unequally as `loads` says."""
-        sums, copies = self.unit_sums(self.loads(), clustered=clustered)
-        return float((copies * sums).sum() ** 2 / (copies * sums**2).sum())
+        return kish(*self.unit_sums(self.loads(), clustered=clustered))
 
     @lazy
     def class_sizes(self) -> Array:

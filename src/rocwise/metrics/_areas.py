@@ -9,6 +9,7 @@ import numpy as np
 from rocwise._core.errors import InputError, RowError, listed
 from rocwise._core.labels import Labels
 from rocwise._core.one_vs_one import one_vs_rest_aucs, pairwise_aucs
+from rocwise._core.score_matrix import ScoreMatrix
 from rocwise._kernels.jit import Array
 from rocwise.metrics._measures import PrecisionArea, RocArea, of_matrix, of_vector, rescaled
 from rocwise.metrics._numbers import (
@@ -91,7 +92,7 @@ def roc_auc_score(
     if average == "micro" or (weights is not None and weights.lowest < 0):
         return of_matrix(measure, _one_hot(codes, matrix), matrix, weights, average)
     weight = None if weights is None else rescaled(weights)
-    values = measure.settled(one_vs_rest_aucs(matrix, codes, weight))
+    values = measure.settled(one_vs_rest_aucs(ScoreMatrix(matrix.T), codes, weight))
     support = np.bincount(codes, weight, len(values)) if average == "weighted" else None
     return values if average is None else mean(values, support)
 
@@ -221,6 +222,6 @@ def _one_vs_one(codes: Array, matrix: Array, average: str | None) -> float:
     if np.count_nonzero(sizes) < 2:
         warn_undefined("Only one class is present in y_true, so ROC AUC is NaN.")
         return math.nan
-    table = pairwise_aucs(matrix, codes, None)
+    table = pairwise_aucs(ScoreMatrix(matrix.T), codes, None)
     pairs = ~np.isnan(table)
     return mean(table[pairs], np.add.outer(sizes, sizes)[pairs] if average == "weighted" else None)

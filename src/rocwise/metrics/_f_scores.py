@@ -40,7 +40,7 @@ class Tally(NamedTuple):
                     f"{name.capitalize()} is ill-defined and being set to 0.0 for {where} that "
                     f"have no {LACKING[name]} {what}. Choose that value with zero_division."
                 )
-            if self.average is not None and self.zero_division != self.zero_division:
+            if self.average is not None and _is_nan(self.zero_division):
                 values, weight = values[defined], None if weight is None else weight[defined]
         if self.average is None:
             return values
@@ -166,9 +166,8 @@ def precision_recall_fscore_support(
     )
     support = None
     if average is None:
-        support = (tally.counts[0] + tally.counts[2]).astype(
-            int if sample_weight is None else float
-        )
+        tp, _, fn = tally.counts
+        support = (tp + fn).astype(int if sample_weight is None else float)
     return precision, recall, tally.f_score(beta, warn_for), support
 
 
@@ -183,10 +182,8 @@ def _tally(
 ) -> Tally:
     check_option("average", average, ("binary", *AVERAGES))
     check_pos_label(pos_label)
-    is_nan = isinstance(zero_division, Real) and math.isnan(zero_division)
-    if not is_nan and not (
-        isinstance(zero_division, str | Real) and zero_division in ("warn", 0, 1)
-    ):
+    is_known = isinstance(zero_division, str | Real) and zero_division in ("warn", 0, 1)
+    if not (is_known or _is_nan(zero_division)):
         raise InputTypeError(f"zero_division is {zero_division!r}. Use 'warn', 0, 1 or numpy.nan.")
     outcomes = read_outcomes(y_true, y_pred, sample_weight)
     if average == "binary":
@@ -211,6 +208,10 @@ def _tally(
         counts = counts.sum(axis=1, keepdims=True)
     support = counts[0] + counts[2] if average == "weighted" else None
     return Tally(counts, average, support, zero_division)
+
+
+def _is_nan(zero_division: Any) -> bool:
+    return isinstance(zero_division, Real) and math.isnan(zero_division)
 
 
 def _of_positive_class(outcomes: Pairs | Multilabel, pos_label: Label | None) -> Array:

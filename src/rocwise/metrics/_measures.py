@@ -10,18 +10,20 @@ from typing import Protocol
 import numpy as np
 
 from rocwise._core import areas
+from rocwise._core.class_scores import tables_within_rows
 from rocwise._core.counts import Counts
+from rocwise._core.grouped import GroupTables
 from rocwise._core.intake import WEIGHT_RANGE
 from rocwise._core.numbers import rankable
 from rocwise._kernels.jit import Array
-from rocwise._kernels.keys import Ranking
-from rocwise._kernels.pairs import half_wins_within, ranked_pair_share
-from rocwise._kernels.partition import Buckets, partition_by_group
-from rocwise._kernels.tally import put_in_order, tally_ordered
+from rocwise._kernels.pairs import ranked_pair_share
 from rocwise._kernels.threads import run_all, threads_for
-from rocwise.metrics._numbers import Weights, mean, real_vector
+from rocwise.metrics._numbers import Weights, column_sums, mean, real_vector
 from rocwise.metrics._points import Points, area_under
 from rocwise.metrics._problems import warn, warn_undefined
+
+# On columns no longer than this, threads would only queue for the interpreter.
+SHORT_COLUMN = 2000
 
 
 class Measure(Protocol):
@@ -65,10 +67,7 @@ class RocArea:
     def of_rows(self, truth: Array, scores: Array) -> Array:
         if self.max_fpr < 1:
             return _of_columns(self, truth.T, scores.T, None)
-        _, buckets = _bucket_a_row(truth, scores)
-        sizes = np.diff(buckets.bounds)
-        with np.errstate(invalid="ignore"):
-            return half_wins_within(buckets) / (2 * sizes[::2] * sizes[1::2])
+        return _within_rows(truth, scores).aucs
 
     def settled(self, values: Array) -> Array:
         if np.isnan(values).any():
@@ -89,14 +88,7 @@ class PrecisionArea:
         return max(float(np.diff(recall) @ precision[1:]), 0.0) if points.tp[-1] else math.nan
 
     def of_rows(self, truth: Array, scores: Array) -> Array:
-        ranked, buckets = _bucket_a_row(truth, scores)
-        ordered = put_in_order(buckets)
-        _, totals = tally_ordered(ranked, ordered)
-        starts, lengths = ordered.first_ranks[:-1], np.diff(ordered.first_ranks)
-        running = totals.cumsum(axis=1)
-        fp, tp = running - (running[:, starts] - totals[:, starts]).repeat(lengths, axis=1)
-        with np.errstate(invalid="ignore"):
-            return np.add.reduceat(totals[1] * tp / (tp + fp), starts) / tp[starts + lengths - 1]
+        return np.where(truth.all(axis=1), 1.0, _within_rows(truth, scores).average_precisions)
 
     def settled(self, values: Array) -> Array:
         if np.isnan(values).any():
@@ -108,7 +100,7 @@ def of_vector(
     measure: Measure, is_positive: Array, scores: Array, weights: Weights | None
 ) -> float:
     value = measure.of(is_positive, scores, weights)
-    return value if value == value else measure.settled(np.array(value)).item()
+    return measure.settled(np.array(value)).item() if math.isnan(value) else value
 
 
 def of_matrix(
@@ -124,9 +116,7 @@ def of_matrix(
         return of_vector(measure, truth.ravel(), real_vector(scores.ravel(), "y_score"), weights)
     support = None
     if average == "weighted":
-        support = (
-            truth.sum(axis=0) if row_weights is None else np.einsum("i,ij", row_weights, truth)
-        )
+        support = column_sums(truth, row_weights)
         if not support.sum():
             return 0.0
     values = measure.settled(_of_columns(measure, truth, scores, weights))
@@ -150,12 +140,10 @@ def _of_columns(measure: Measure, truth: Array, scores: Array, weights: Weights 
         is_positive = np.ascontiguousarray(truth[:, column])
         return measure.of(is_positive, real_vector(scores[:, column], "y_score"), weights)
 
-    # On short columns, threads would only queue for the interpreter.
-    threads = threads_for(scores.size) if len(scores) > 2000 else 1
+    threads = threads_for(scores.size) if len(scores) > SHORT_COLUMN else 1
     return np.array(run_all(of_column, range(scores.shape[1]), threads))
 
 
-def _bucket_a_row(truth: Array, scores: Array) -> tuple[Ranking, Buckets]:
-    ranked, _ = rankable(real_vector(scores.ravel(), "y_score"), descending=True)
-    rows = np.arange(len(truth)).repeat(truth.shape[1])
-    return ranked, partition_by_group(ranked, truth.ravel(), rows, len(truth))
+def _within_rows(truth: Array, scores: Array) -> GroupTables:
+    row_numbers = np.arange(len(truth)).repeat(truth.shape[1])
+    return tables_within_rows(truth.ravel(), real_vector(scores.ravel(), "y_score"), row_numbers)

@@ -136,9 +136,16 @@ def read_weights(sample_weight: Any, rows: int) -> Weights | None:
         _refuse_nonfinite(values, "sample_weight")
     if not largest:
         raise InputError("sample_weight is zero in every row. Give some row a non-zero weight.")
-    return Weights(
-        values, float(np.min(ends)), largest, given if given.dtype.kind in "biu" else None
-    )
+    whole = given if given.dtype.kind in "biu" else None
+    return Weights(values, float(np.min(ends)), largest, whole)
+
+
+def column_sums(matrix: Any, weight: Array | None) -> Array:
+    """The weight of the marked rows in each column of a dense or CSR indicator matrix."""
+    if isinstance(matrix, np.ndarray):
+        return matrix.sum(axis=0) if weight is None else np.einsum("i,ij", weight, matrix)
+    entry_weight = None if weight is None else weight.repeat(np.diff(matrix.indptr))
+    return np.bincount(matrix.indices, entry_weight, matrix.shape[1])
 
 
 def mean(values: Array, weights: Array | None) -> float:

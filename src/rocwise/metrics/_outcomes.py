@@ -6,9 +6,11 @@ import numpy as np
 
 from rocwise._core.errors import InputError, listed
 from rocwise._core.labels import Labels
+from rocwise._core.rows import Rows
+from rocwise._core.sample import cross_tabulate
 from rocwise._kernels.crossing import add_pairs
 from rocwise._kernels.jit import Array, frozen
-from rocwise.metrics._numbers import Weights, check_rows, read_weights
+from rocwise.metrics._numbers import Weights, check_rows, column_sums, read_weights
 from rocwise.metrics._targets import Indicators, has_label, order_by_name, read_target, row_count
 
 # A table of up to this many cells is cheap however few rows there are.
@@ -25,7 +27,7 @@ class Pairs(NamedTuple):
 
     def per_class(self) -> Array:
         """TP, FP and FN of each class, in three rows."""
-        right = self.weight * (self.true == self.predicted)
+        right = np.where(self.true == self.predicted, self.weight, 0)
         wrong = self.weight - right
         parts = (self.true, right), (self.predicted, wrong), (self.true, wrong)
         return np.array([np.bincount(*part, len(self.classes)) for part in parts])
@@ -41,7 +43,7 @@ class Multilabel(NamedTuple):
     def per_class(self) -> Array:
         """TP, FP and FN of each label, in three rows."""
         weight = None if self.weights is None else self.weights.values
-        return self._errors([_column_sums(matrix, weight) for matrix in self._matrices()])
+        return self._errors([column_sums(matrix, weight) for matrix in self._matrices()])
 
     def per_row(self) -> Array:
         """TP, FP and FN of each row, unweighted."""
@@ -87,18 +89,16 @@ def pair_up(
     if by_row or len(rows) * len(columns) > max(len(true.codes), SMALL_TABLE):
         weight = np.ones(len(true.codes)) if weights is None else weights.values
         return Pairs(classes, rows[true.codes], columns[predicted.codes], weight)
-    table = _cross_tabulate(true, predicted, weights)
+    table = _table_of_pairs(true, predicted, weights)
     row, column = np.divmod(np.arange(table.size), len(columns))
     return Pairs(classes, rows[row], columns[column], table.ravel())
 
 
-def _cross_tabulate(true: Labels, predicted: Labels, weights: Weights | None) -> Array:
+def _table_of_pairs(true: Labels, predicted: Labels, weights: Weights | None) -> Array:
     first, second, shape = true.codes, predicted.codes, (len(true.levels), len(predicted.levels))
     if weights is None and shape == (2, 2):
         masks = has_label(true, true.levels[1]), has_label(predicted, predicted.levels[1])
-        tp, positives, flagged = map(np.count_nonzero, (masks[0] & masks[1], *masks))
-        tn = len(first) - positives - flagged + tp
-        return np.array([[tn, flagged - tp], [positives - tp, tp]], np.float64)
+        return cross_tabulate(*masks, Rows(len(first))).totals
     dtype = np.uint8 if first.dtype == second.dtype == np.uint8 else np.int64
     first, second = (frozen(np.ascontiguousarray(codes, dtype)) for codes in (first, second))
     table = np.zeros(shape)
@@ -119,13 +119,6 @@ def _aligned(true: Indicators, predicted: Indicators) -> tuple[Any, Any]:
         return first, second
     sparse = type(second if isinstance(first, np.ndarray) else first)
     return sparse(first), sparse(second)
-
-
-def _column_sums(matrix: Any, weight: Array | None) -> Array:
-    if isinstance(matrix, np.ndarray):
-        return matrix.sum(axis=0) if weight is None else np.einsum("i,ij", weight, matrix)
-    entry_weight = None if weight is None else weight.repeat(np.diff(matrix.indptr))
-    return np.bincount(matrix.indices, entry_weight, matrix.shape[1])
 
 
 def _row_sums(matrix: Any) -> Array:

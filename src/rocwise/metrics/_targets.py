@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rocwise._core.class_names import best_match, telling_names
 from rocwise._core.errors import InputError, listed
 from rocwise._core.labels import GLANCE, Labels, as_labels
 from rocwise._kernels.jit import Array
@@ -73,24 +74,21 @@ def check_is_label(pos_label: Any, classes: list[Any]) -> None:
 
 def order_by_name(names: list[Any] | None, classes: list[Any] | None) -> list[int] | None:
     """The column of each class, if the columns are named after the classes in another order."""
+    names = telling_names(names)
     if names is None or classes is None or len(names) != len(classes):
         return None
-    # Polars and Arrow names are always text, so "2" also names the class 2 or 2.0.
-    column_of = {_as_name(name): column for column, name in enumerate(names)}
-    order = [column_of.get(_as_name(label), -1) for label in classes]
-    if -1 not in order and len(set(order)) == len(order):
+    column_of = best_match(names, classes).column_of
+    if len(column_of) == len(classes):
+        order = [column_of[label] for label in classes]
         return None if order == sorted(order) else order
-    for place, (label, column) in enumerate(zip(classes, order, strict=True)):
-        if isinstance(label, str) and column >= 0 and names[place] != label == names[column]:
+    # Short of that, scikit-learn's order holds, unless a column plainly names another class.
+    for name, label in zip(names, classes, strict=True):
+        if isinstance(name, str) and name != label and name in column_of:
             raise InputError(
                 f"Only some of the columns {listed(names)} are named after the classes "
                 f"{listed(classes)}. Name them all, or pass an array in the order of the classes."
             )
     return None
-
-
-def _as_name(label: Any) -> str:
-    return str(label).removesuffix(".0")
 
 
 def _read_labels(values: Any, argument: str) -> Labels:
