@@ -2,6 +2,7 @@
 
     python benchmarks/interval_coverage.py                 every part
     python benchmarks/interval_coverage.py auc ks --runs 500 --verbose
+    python benchmarks/interval_coverage.py --awkward       other shapes, imbalance and weights
 
 The exit status is 1 if any part falls short of its floor by more than simulation error.
 """
@@ -9,7 +10,7 @@ The exit status is 1 if any part falls short of its floor by more than simulatio
 import argparse
 import math
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -24,6 +25,10 @@ SHAPES = ("normal", "skewed", "five-level")
 # Positives and negatives.
 SIZES = ((10, 10), (10, 90), (30, 30), (30, 270), (100, 100), (400, 400))
 AUCS = (0.7, 0.85, 0.97)
+AWKWARD_SHAPES = ("wide", "narrow", "hidden", "censored")
+# The last is a case-control sample, in which a negative row weighs 25.
+AWKWARD_SIZES = ((15, 300), (150, 20), (25, 50), (60, 600, 25))
+AWKWARD_AUCS = (0.65, 0.92)
 STATISTICS: dict[str, Callable[[rw.Binary], rw.Estimate]] = {
     "auc": lambda ev: ev.auc(),
     "partial_auc_fpr": lambda ev: ev.auc(fpr=(0, 0.2)),
@@ -43,7 +48,13 @@ BANDS = {
     "simultaneous_pr_band": ("pr", True),
     "pointwise_gain_band": ("gain", False),
 }
-RATES = ("f1", "mcc", "kappa", "youden", "lr_positive", "lr_negative", "odds_ratio", "lift")
+RATES = (
+    *("ppv", "npv", "f1", "mcc", "kappa", "youden"),
+    *("lr_positive", "lr_negative", "odds_ratio", "lift"),
+)
+# Sensitivity and specificity.
+RULES = ((0.65, 0.65), (0.7, 0.9), (0.9, 0.7), (0.93, 0.93))
+AWKWARD_RULES = ((0.3, 0.997), (0.55, 0.98), (0.8, 0.8), (0.97, 0.4))
 
 
 class Setting(NamedTuple):
@@ -51,41 +62,62 @@ class Setting(NamedTuple):
     auc: float
     positives: int
     negatives: int
+    negative_weight: int = 1
 
     def __str__(self) -> str:
-        return f"{self.shape}, AUC {self.auc}, {self.positives}+{self.negatives}"
+        weighted = " weighted" if self.negative_weight > 1 else ""
+        return f"{self.shape}, AUC {self.auc}, {self.positives}+{self.negatives}{weighted}"
 
     @property
     def prevalence(self) -> float:
         return self.positives / (self.positives + self.negatives)
 
     def scores(self, noise: np.ndarray, truth: np.ndarray) -> np.ndarray:
-        """Scores from standard normal noise. Five levels lower the AUC a little."""
+        """Scores from standard normal noise. Ties lower the AUC a little."""
         if self.shape == "skewed":
             return -np.log(ndtr(-noise)) * np.where(truth, self.auc / (1 - self.auc), 1)
-        shift = math.sqrt(2) * ndtri(self.auc)
-        scores = noise + shift * truth
-        if self.shape == "normal":
-            return scores
-        return np.digitize(scores, shift / 2 + (1 + shift / 4) * np.array([-0.9, -0.3, 0.3, 0.9]))
+        if self.shape == "hidden":  # Some positives look like negatives, and the rest stand out.
+            hidden, place = 2 * (1 - self.auc), ndtr(noise)
+            like_negatives = ndtri(np.minimum(place / hidden, 1))
+            return np.where(truth, np.where(place < hidden, like_negatives, 3 + noise), noise)
+        spread = {"wide": 2, "narrow": 0.5}.get(self.shape, 1)  # Of the positives.
+        shift = math.hypot(1, spread) * ndtri(self.auc)
+        scores = np.where(truth, shift + spread * noise, noise)
+        if self.shape == "censored":  # Half of the negatives lie under a limit of detection.
+            return scores.clip(0)
+        if self.shape == "five-level":
+            edges = shift / 2 + (1 + shift / 4) * np.array([-0.9, -0.3, 0.3, 0.9])
+            return np.digitize(scores, edges)
+        return scores
 
     def population(self, size: int = 200_000) -> rw.Binary:
         """Evenly spaced quantiles of both classes, weighted to the prevalence."""
         noise, truth = np.tile(ndtri((np.arange(size) + 0.5) / size), 2), np.repeat([0, 1], size)
-        weights = np.where(truth, self.positives, self.negatives)
+        weights = np.where(truth, self.positives, self.negatives * self.negative_weight)
         return rw.binary(truth, self.scores(noise, truth), frequency=weights)
 
     def samples(self, runs: int, *, fixed_classes: bool = True) -> Iterator[rw.Binary]:
-        seed = [SHAPES.index(self.shape), round(100 * self.auc), self.positives, self.negatives]
-        rng, size = np.random.default_rng(seed), self.positives + self.negatives
+        shape = (SHAPES + AWKWARD_SHAPES).index(self.shape)
+        rng = np.random.default_rng([shape, round(100 * self.auc), self.positives, self.negatives])
+        size = self.positives + self.negatives
         for _ in range(runs):
             positives = self.positives if fixed_classes else rng.binomial(size, self.prevalence)
             truth = np.arange(size) < np.clip(positives, 1, size - 1)
-            yield rw.binary(truth, self.scores(rng.normal(size=size), truth))
+            weights = np.where(truth, 1, self.negative_weight) if self.negative_weight > 1 else None
+            yield rw.binary(truth, self.scores(rng.normal(size=size), truth), sample_weight=weights)
 
 
-def settings(shapes: tuple[str, ...], aucs: tuple[float, ...] = AUCS) -> list[Setting]:
-    return [Setting(shape, auc, *size) for shape, auc, size in product(shapes, aucs, SIZES)]
+def settings(part: str, *, awkward: bool) -> list[Setting]:
+    shapes, aucs, sizes = SHAPES, AUCS, SIZES
+    if awkward:
+        shapes, aucs, sizes = AWKWARD_SHAPES, AWKWARD_AUCS, AWKWARD_SIZES
+    if part in BANDS and BANDS[part][0] != "roc":
+        shapes, aucs = shapes[:2], aucs[1:2]
+    elif part == "kernel_auc":  # A smooth curve through few points has an area of its own.
+        shapes = shapes[:2]
+    elif part == "binormal_auc":
+        shapes = [shape for shape in shapes if shape in ("normal", "wide", "narrow")]
+    return [Setting(shape, auc, *size) for shape, auc, size in product(shapes, aucs, sizes)]
 
 
 class Outcome(NamedTuple):
@@ -94,11 +126,9 @@ class Outcome(NamedTuple):
     detail: str = ""
 
 
-def statistic_coverage(part: str, runs: int) -> Iterator[Outcome]:
+def statistic_coverage(part: str, runs: int, awkward: bool) -> Iterator[Outcome]:
     measure = STATISTICS[part]
-    # A smooth curve through five points has an area of its own, which is not the AUC.
-    shapes = {"binormal_auc": SHAPES[:1], "kernel_auc": SHAPES[:2]}.get(part, SHAPES)
-    for setting in settings(shapes):
+    for setting in settings(part, awkward=awkward):
         population = setting.population()
         truth = float(population.auc() if part == "kernel_auc" else measure(population))
         ends = []
@@ -109,6 +139,7 @@ def statistic_coverage(part: str, runs: int) -> Iterator[Outcome]:
                 continue
             ends.append((*estimate.ci(), estimate))
         if len(ends) < runs / 2:  # What is left is no fair sample of the setting.
+            print(f"{part} leaves out {setting}: most samples allow no fit.", file=sys.stderr)
             continue
         low, high, values = np.array(ends, float).T
         above, below = np.mean(low > truth + 1e-9), np.mean(high < truth - 1e-9)
@@ -117,10 +148,10 @@ def statistic_coverage(part: str, runs: int) -> Iterator[Outcome]:
         yield Outcome(setting, 1 - above - below, detail)
 
 
-def band_coverage(part: str, runs: int) -> Iterator[Outcome]:
+def band_coverage(part: str, runs: int, awkward: bool) -> Iterator[Outcome]:
     """A pointwise band is judged by its mean coverage over x from 0.05 to 0.95."""
     kind, simultaneous = BANDS[part]
-    for setting in settings(SHAPES) if kind == "roc" else settings(SHAPES[:2], AUCS[1:2]):
+    for setting in settings(part, awkward=awkward):
         truth, covered = setting.population().curve(kind), []
         x = np.linspace(0.005, 0.995, 100) if simultaneous else np.linspace(0.05, 0.95, 19)
         heights = np.interp(x, truth.x, truth.y)
@@ -131,25 +162,35 @@ def band_coverage(part: str, runs: int) -> Iterator[Outcome]:
         yield Outcome(setting, float(np.mean(covered)))
 
 
-def rate_coverage(rate: str, runs: int) -> Iterator[Outcome]:
+def rate_coverage(rate: str, runs: int, awkward: bool) -> Iterator[Outcome]:
     """Rows are drawn from a population whose rule has a fixed sensitivity and specificity."""
 
+    def rate_of(counts: Sequence[float], negative_weight: int) -> rw.Estimate:
+        if negative_weight == 1:
+            cells = dict(zip(("tp", "fp", "fn", "tn"), counts, strict=True))
+            return rw.Confusion(**cells).rate(rate)
+        weights = [1, negative_weight] * 2
+        matrix = rw.confusion([1, 0, 1, 0], [1, 1, 0, 0], sample_weight=weights, frequency=counts)
+        return matrix.rate(rate)
+
     @cache
-    def interval(tp: int, fp: int, fn: int, tn: int) -> rw.Interval:
-        return rw.Confusion(tp=tp, fp=fp, fn=fn, tn=tn).rate(rate).ci()
+    def interval(counts: tuple[int, ...], negative_weight: int) -> rw.Interval:
+        return rate_of(counts, negative_weight).ci()
 
     rng = np.random.default_rng(0)
-    for (tpr, tnr), (m, n) in product(((0.65, 0.65), (0.7, 0.9), (0.9, 0.7), (0.93, 0.93)), SIZES):
+    rules, sizes = (AWKWARD_RULES, AWKWARD_SIZES) if awkward else (RULES, SIZES)
+    for (tpr, tnr), size in product(rules, sizes):
+        m, n, weight = (*size, 1)[:3]
         cells = np.array([tpr * m, (1 - tnr) * n, (1 - tpr) * m, tnr * n])
-        truth = rw.Confusion(**dict(zip(("tp", "fp", "fn", "tn"), cells, strict=True))).rate(rate)
-        intervals = [
-            interval(*row) for row in rng.multinomial(m + n, cells / (m + n), runs).tolist()
-        ]
+        truth = rate_of(cells * [1, weight, 1, weight], 1)
+        draws = rng.multinomial(m + n, cells / (m + n), runs).tolist()
+        intervals = [interval(tuple(counts), weight) for counts in draws]
         covered = [truth in each for each in intervals if each.method != "undefined"]
-        yield Outcome(f"sensitivity {tpr}, specificity {tnr}, {m}+{n}", float(np.mean(covered)))
+        about = f"sensitivity {tpr}, specificity {tnr}, {m}+{n}{' weighted' if weight > 1 else ''}"
+        yield Outcome(about, float(np.mean(covered)))
 
 
-def proportion_coverage(part: str, runs: int) -> Iterator[Outcome]:
+def proportion_coverage(part: str, runs: int, awkward: bool) -> Iterator[Outcome]:
     """Exact, and averaged over true values, since the coverage of a count oscillates."""
     truths = np.linspace(0.005, 0.995, 199)[:, None]
     for size in (10, 30, 100, 400):
@@ -185,6 +226,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--runs", type=int, help="samples a setting (default: 1,000 for most)")
+    parser.add_argument("--awkward", action="store_true", help="use the awkward settings")
     parser.add_argument("--verbose", action="store_true", help="print every setting")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
@@ -195,7 +237,7 @@ def main() -> int:
     short = False
     for part in options.parts or PARTS:
         runs = options.runs or RUNS.get(part, 1000)
-        outcomes = list(PARTS[part](part, runs))
+        outcomes = list(PARTS[part](part, runs, options.awkward))
         for outcome in outcomes if options.verbose else ():
             print(f"  {outcome.setting!s:46} {outcome.coverage:.1%}  {outcome.detail}")
         worst = min(outcomes, key=lambda outcome: outcome.coverage)

@@ -19,21 +19,23 @@ from rocwise._inference.estimate import Estimate
 from rocwise._inference.influence import degrees_of_freedom
 from rocwise._inference.logistic import Coefficient, Regression
 from rocwise._inference.losses import check_probabilities
-from rocwise._inference.score import effective_size, wilson
+from rocwise._inference.score import Share
 from rocwise._kernels.jit import Array
 
 MOST_BINS = 1000
 POSITIVE = np.array([[False], [True]])
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, kw_only=True)
 class CalibrationCurve(Curve):
     """The mean probability `x` and the observed share of positives `y` in each bin.
 
     The slope and the intercept come from the rows, not from the bins. They are ideally 1 and 0.
     """
 
-    _bins: Cells | None = None
+    _bins: Cells | None
+    _weights: Array
+    _freedom: float
 
     @lazy
     def slope(self) -> Estimate:
@@ -75,32 +77,31 @@ class CalibrationCurve(Curve):
         return Regression(*self._log_odds)
 
     @lazy
-    def _sizes(self) -> tuple[Array, Array, float]:
-        """Each bin's weight, what it is worth in plain rows, and the degrees of freedom."""
+    def _shares(self) -> Share:
+        """The share of positives in every bin, with arrays as its fields."""
         bins = self._bins
         assert bins is not None
-        weights = worth = bins.totals.sum(axis=0)
-        if bins.weighted or bins.clustered:
-            masks = (np.tile(each, (2, 1)) for each in np.eye(len(weights), dtype=np.bool_))
-            worth = np.array([effective_size(bins, among & POSITIVE, among) for among in masks])
-        return weights[::-1], worth[::-1], degrees_of_freedom(bins)
+        if not (bins.weighted or bins.clustered):
+            return Share(self.y, self._weights)
+        masks = (np.tile(each, (2, 1)) for each in np.eye(len(self.x), dtype=np.bool_)[::-1])
+        return Share(*np.array([Share.of(bins, POSITIVE, among) for among in masks]).T)
 
     def band(self, level: float = 0.95, simultaneous: bool = False, *, x: Any = None) -> Band:
         """Wilson's limits for each bin alone or, if `simultaneous`, for all at once."""
         if x is not None:
             raise InputError("A calibration curve has limits only at its bins. Leave x out.")
-        level, (_, worth, freedom) = check_fraction("level", level), self._sizes
-        z = critical_value(level ** (1 / len(self.x)) if simultaneous else level, freedom)
+        level = check_fraction("level", level)
+        z = critical_value(level ** (1 / len(self.x)) if simultaneous else level, self._freedom)
         method = f"{'simultaneous' if simultaneous else 'pointwise'} wilson"
-        return Band(self.x, wilson(self.y, worth, -z), wilson(self.y, worth, z), level, method)
+        return Band(self.x, self._shares.limit(-z), self._shares.limit(z), level, method)
 
     def table(self) -> Table:
         """One row a bin, with the 95% limits of `y`."""
         band = self.band()
-        return Table(x=self.x, y=self.y, low=band.low, high=band.high, rows=self._sizes[0])
+        return Table(x=self.x, y=self.y, low=band.low, high=band.high, rows=self._weights)
 
     def __getstate__(self) -> dict[str, Any]:
-        names = ("slope", "intercept", "joint_intercept", "notes", "_sizes")
+        names = ("slope", "intercept", "joint_intercept", "notes", "_shares")
         kept = {name: getattr(self, name) for name in names}
         return super().__getstate__() | kept | dict.fromkeys(("_bins", "_log_odds", "_line"))
 
@@ -128,7 +129,16 @@ def calibration_curve(
     sizes = pooled.totals.sum(axis=0)
     x, y = np.add.reduceat(p * weights, starts) / sizes, pooled.totals[1] / sizes
     labels = "Calibration curve", "Predicted probability", "Observed share of positives"
-    return CalibrationCurve("calibration", *labels, x[::-1], y[::-1], _sample=sample, _bins=pooled)
+    return CalibrationCurve(
+        "calibration",
+        *labels,
+        x[::-1],
+        y[::-1],
+        _sample=sample,
+        _bins=pooled,
+        _weights=sizes[::-1],
+        _freedom=degrees_of_freedom(sample),
+    )
 
 
 CURVES["calibration"] = calibration_curve

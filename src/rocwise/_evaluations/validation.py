@@ -11,13 +11,13 @@ from rocwise._core.sample import Classes
 from rocwise._evaluations.confusion import Confusion
 from rocwise._evaluations.display import Summary
 from rocwise._inference.choices import Choices
-from rocwise._inference.score import FLAGGED, NEGATIVE, effective_size
+from rocwise._inference.score import FLAGGED, NEGATIVE, Share
 from rocwise._kernels.jit import Array
 
 
 def effective_rows(cells: Cells) -> list[float]:
     """What the negatives and the positives of a confusion matrix are worth in plain rows."""
-    return [effective_size(cells, FLAGGED, among) for among in (NEGATIVE, ~NEGATIVE)]
+    return [Share.of(cells, FLAGGED, among).size for among in (NEGATIVE, ~NEGATIVE)]
 
 
 def cells_worth(totals: Array, rows: list[float]) -> Cells:

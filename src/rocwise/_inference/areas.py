@@ -1,5 +1,6 @@
 """The areas under curves, as statistics."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,11 @@ import numpy as np
 from rocwise._core import areas
 from rocwise._core.cells import Cells
 from rocwise._core.errors import InputError, check_fraction
+from rocwise._core.lazy import lazy
 from rocwise._core.sample import Sample
 from rocwise._inference.distributions import last_true
-from rocwise._inference.influence import cell_covariance, remembered, unclustered
+from rocwise._inference.influence import cell_covariance, remembered, row_weights, unclustered
+from rocwise._inference.score import wilson
 from rocwise._inference.statistic import Rescaled, Statistic
 from rocwise._kernels.jit import Array, frozen
 from rocwise._kernels.leverage import add_leverage
@@ -19,12 +22,20 @@ MOST_DRAG = 2
 
 
 def newcombe_limits(value: float, sizes: tuple[float, float], z: float) -> tuple[float, float]:
-    """Newcombe's (2006) score interval for an AUC, from the sizes of the two classes alone."""
-    others, pairs = (sizes[0] + sizes[1]) / 2 - 1, sizes[0] * sizes[1]
+    """Newcombe's (2006) score interval for an AUC, from the sizes of the two classes alone.
+
+    His variance gives both classes the mean size. The limit on the side of chance takes the smaller
+    class to be the one with stragglers, since a sample may well have missed them all.
+    """
+    fewer, more = sorted(sizes)
 
     def plausible(auc: float) -> bool:
-        inflation = 1 + others * ((1 - auc) / (2 - auc) + auc / (1 + auc))
-        return (value - auc) ** 2 <= z**2 * auc * (1 - auc) * inflation / pairs
+        slight, strong = sorted(((1 - auc) / (2 - auc), auc / (1 + auc)))
+        if (auc - value) * (value - 0.5) < 0:
+            inflation = 1 + (fewer - 1) * slight + (more - 1) * strong
+        else:
+            inflation = 1 + ((fewer + more) / 2 - 1) * (slight + strong)
+        return (value - auc) ** 2 <= z**2 * auc * (1 - auc) * inflation / (fewer * more)
 
     return last_true(plausible, value, 0), last_true(plausible, value, 1)
 
@@ -85,7 +96,26 @@ class AveragePrecision(Statistic):
     @property
     def optimism(self) -> float:  # type: ignore[override]
         """Each positive counts towards its own precision. The factor is from simulation."""
-        return 3 / (float(self.effective_sizes[1]) + 1)
+        return 3 / (float(self.effective_sizes[1]) + 1) + self._luck_with_heavy_negatives
+
+    @lazy
+    def _luck_with_heavy_negatives(self) -> float:
+        """What missing a false alarm adds on the logit scale, if it would outweigh a hit.
+
+        Each precision's bias is undone by adding that extra weight times the share of false alarms.
+        """
+        if not self.cells.weighted or not 0 < self.value < 1:
+            return 0.0
+        negative, positive = row_weights(self.cells)
+        extra = negative - positive
+        if extra <= 0:
+            return 0.0
+        counts = self.sample.counts
+        found = np.flatnonzero(counts.totals[1])
+        fp, tp = counts.flagged[:, found + 1]
+        missed = extra * (fp + extra) / (tp + fp + extra)
+        sober = np.average(tp / (tp + fp + missed), weights=counts.totals[1, found])
+        return math.log(self.value / sober * (1 - sober) / (1 - self.value))
 
     @property
     def score_size(self) -> float:
@@ -151,5 +181,15 @@ class PartialAuc(RocStatistic):
 
         The factor is from simulation, and over the whole curve it comes to about Newcombe's.
         """
-        across, up = self.effective_sizes[:: -1 if self.mirror else 1]
-        return float(1 / ((0.5 - 0.2 * self.bounds[1]) * (1 / up + 1 / (across * self.span[1]))))
+        return self._size_of_proportion(0.5 - 0.2 * self.bounds[1])
+
+    def score_limits(self, share: float, z: float) -> tuple[float, float]:
+        """The few rows along a short span may all have missed a tail, which flatters the area."""
+        sizes = self._size_of_proportion(1 - 0.7 * self.bounds[1]), self.score_size
+        low, high = wilson(share, np.array(sizes), np.array([-z, z])).tolist()
+        return low, high
+
+    def _size_of_proportion(self, factor_along: float) -> float:
+        along, other = self.effective_sizes[:: -1 if self.mirror else 1]
+        factor = 0.5 - 0.2 * self.bounds[1]
+        return float(1 / (factor_along / (along * self.span[1]) + factor / other))

@@ -7,6 +7,7 @@ both axes without estimating a slope, and keeps its width where the sample shows
 
 import math
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,14 @@ from rocwise._core.rates import Rate
 from rocwise._core.sample import Sample
 from rocwise._inference.distributions import critical_value, last_true, upper_tail
 from rocwise._inference.influence import degrees_of_freedom
-from rocwise._inference.score import ScoreRegion, unit_vectors, wilson
+from rocwise._inference.score import (
+    ScoreRegion,
+    Share,
+    expected_cells,
+    tilted,
+    unit_vectors,
+    wilson,
+)
 from rocwise._kernels.jit import Array
 
 GRID_STEPS = 200
@@ -32,6 +40,11 @@ def grid(steps: int, smallest: float) -> Array:
     decades = math.log10(1 / (steps * smallest))
     tail = 10 ** -(np.arange(1, int(decades * steps / 40) + 1) * 40 / steps) / steps
     return np.concatenate(([0], tail[::-1], np.arange(1, steps) / steps, 1 - tail, [1]))
+
+
+def with_ends(rates: Array) -> Array:
+    """Each row of rates, led by 0 and closed by 1."""
+    return np.pad(rates.clip(0, 1), ((0, 0), (1, 1)), constant_values=(0, 1))
 
 
 def _telling_cuts(counts: Counts) -> Array:
@@ -64,18 +77,28 @@ def _far_limit(share: Array, size: Array, z: float, direction: Array) -> Array:
     return np.sin(angle.clip(0, np.pi / 2)) ** 2
 
 
-def _design(sample: Sample, cuts: Array, path: Array, dimensions: int) -> tuple[Array, Array]:
-    """Effective sizes shaped (3, cuts), and directions shaped (dimensions, directions, cuts)."""
-    directions = unit_vectors(dimensions, coarse=True)
-    if not (sample.weighted or sample.clustered):
-        return np.array([*sample.sizes, sample.sizes.sum()])[:, None], directions[..., None]
-    places = np.unique(path.searchsorted(ANCHORS).clip(1, max(len(path) - 2, 1)))
-    thresholds = (sample.counts.threshold_of(int(cut)) for cut in cuts[places])
-    regions = [ScoreRegion(sample.split_at(threshold), dimensions) for threshold in thresholds]
-    blend = np.array([np.interp(path, path[places], row) for row in np.eye(len(places))])
-    sizes = np.einsum("as,ac->sc", [region.sizes for region in regions], blend)
-    turned = [region.correlation_root @ directions for region in regions]
-    return sizes, np.einsum("asd,ac->sdc", turned, blend)
+class _Design(NamedTuple):
+    """What the rows are worth along the curve. Weights and clusters make it vary from cut to cut."""
+
+    sizes: Array  # Of the negatives and the positives, shaped (2, cuts).
+    directions: Array  # Shaped (dimensions, directions, cuts).
+    prevalence: Share
+
+    @classmethod
+    def of(cls, sample: Sample, cuts: Array, path: Array, dimensions: int) -> "_Design":
+        # The last direction is none at all, which is the curve itself.
+        directions = np.pad(unit_vectors(dimensions, coarse=True), ((0, 0), (0, 1)))
+        if not (sample.weighted or sample.clustered):
+            rows = sample.sizes.sum()
+            prevalence = Share(sample.sizes[1] / rows, rows)
+            return cls(sample.sizes[:, None], directions[..., None], prevalence)
+        places = np.unique(path.searchsorted(ANCHORS).clip(1, max(len(path) - 2, 1)))
+        thresholds = (sample.counts.threshold_of(int(cut)) for cut in cuts[places])
+        regions = [ScoreRegion(sample.split_at(threshold), dimensions) for threshold in thresholds]
+        blend = np.array([np.interp(path, path[places], row) for row in np.eye(len(places))])
+        sizes = np.einsum("as,ac->sc", [region.sizes for region in regions], blend)
+        turned = [region.correlation_root @ directions for region in regions]
+        return cls(sizes, np.einsum("asd,ac->sdc", turned, blend), regions[0].prevalence)
 
 
 def band_limits(
@@ -85,44 +108,37 @@ def band_limits(
 
     The rate on the x axis must rise along the curve, and be linear in FPR and sensitivity.
     """
-    cuts = _telling_cuts(sample.counts)
-    totals = sample.counts.flagged[:, -1]
-    fpr, tpr = sample.counts.flagged[:, cuts] / totals[:, None]
+    cuts, flagged = _telling_cuts(sample.counts), sample.counts.flagged
+    fpr, tpr = flagged[:, cuts] / flagged[:, -1:]
     dimensions = 3 if any(axis.depends_on_prevalence for axis in axes) else 2
-    sizes, directions = _design(sample, cuts, (fpr + tpr) / 2, dimensions)
+    sizes, directions, positives = _Design.of(sample, cuts, (fpr + tpr) / 2, dimensions)
     z = critical_value(level, degrees_of_freedom(sample))
     if simultaneous:
         normal = critical_value(level)
-        z *= _simultaneous_reach(normal, sizes[:2].min()) / normal
+        z *= _simultaneous_reach(normal, sizes.min()) / normal
 
-    def moved(share: Array, part: int) -> Array:
-        steps = np.concatenate((directions[part], np.zeros_like(directions[part, :1])))
-        if simultaneous:
-            return _far_limit(share, sizes[part], z, steps)
-        return wilson(share, sizes[part], z * steps)
+    def moved(share: Array, size: Array, steps: Array) -> Array:
+        return _far_limit(share, size, z, steps) if simultaneous else wilson(share, size, z * steps)
 
-    def curves(share: Array, part: int) -> Array:
-        rising = np.maximum.accumulate(moved(share, part), axis=1)
-        return np.pad(rising, ((0, 0), (1, 1)), constant_values=(0, 1))
-
-    prevalence = np.full(1, totals[1] / totals.sum())
-    if dimensions == 3:
-        prevalence = np.median(moved(prevalence, 2), axis=1, keepdims=True)
-
-    def rate_at(rate: Rate, fpr: Array, tpr: Array) -> Array:
-        others = 1 - prevalence
-        return rate(tpr * prevalence, fpr * others, (1 - tpr) * prevalence, (1 - fpr) * others)
-
-    fprs, tprs = curves(fpr, 0), curves(tpr, 1)
+    fprs = with_ends(np.maximum.accumulate(moved(fpr, sizes[0], directions[0]), axis=1))
+    tprs = with_ends(np.maximum.accumulate(moved(tpr, sizes[1], directions[1]), axis=1))
     if not simultaneous:
         # No row shows the curve before the first negative. A concave one lies above its chord.
-        first_rise = slice(1, np.count_nonzero(fpr == 0) + 1)
-        fprs[:, first_rise] *= tpr[fpr == 0] / max(tpr[fpr == 0][-1], 1e-300)
-    xs = np.maximum.accumulate(np.nan_to_num(rate_at(axes[0], fprs, tprs)), axis=1)
+        rise = tpr[fpr == 0]
+        fprs[:, 1 : len(rise) + 1] *= rise / max(rise[-1], 1e-300)
+    prevalence = positives.value
+    if dimensions == 3:
+        steps = np.median(directions[2], axis=1, keepdims=True)
+        prevalence = tilted(moved(positives.of_rows, positives.size, steps), positives.tilt)
+
+    across = np.nan_to_num(axes[0](*expected_cells(fprs, tprs, prevalence)))
+    across = np.maximum.accumulate(across, axis=1)
     both_sides = np.concatenate((x * (1 - 1e-12), x * (1 + 1e-12)))  # Of a vertical stretch.
-    found = (
-        np.array([np.interp(both_sides, *curve) for curve in zip(xs, shares, strict=True)])
-        for shares in (fprs, tprs)
-    )
-    heights = rate_at(axes[1], *found).reshape(-1, len(x))
+
+    def at_x(rates: Array) -> Array:
+        return np.array(
+            [np.interp(both_sides, *curve) for curve in zip(across, rates, strict=True)]
+        )
+
+    heights = axes[1](*expected_cells(at_x(fprs), at_x(tprs), prevalence)).reshape(-1, len(x))
     return np.fmin.reduce(heights), np.fmax.reduce(heights)

@@ -161,6 +161,18 @@ def quantiles(replicates: Array, *shares: float) -> list[float]:
     return np.quantile(defined, shares, method="inverted_cdf").tolist()
 
 
+def spread(replicates: Array) -> float:
+    """The standard deviation of the resamples in which the statistic is finite."""
+    finite = replicates[np.isfinite(replicates)]
+    return float(finite.std(ddof=1)) if len(finite) > 1 else np.nan
+
+
+def skewness(replicates: Array) -> float:
+    """Of the resamples in which the statistic is finite; 0 if they do not vary."""
+    finite, deviation = replicates[np.isfinite(replicates)], spread(replicates)
+    return float((((finite - finite.mean()) / deviation) ** 3).mean()) if deviation > 0 else 0.0
+
+
 def bca_shares(replicates: Array, value: float, acceleration: float, z: float) -> list[float]:
     """Efron's (1987) bias-corrected and accelerated quantiles."""
     normal, count = NormalDist(), max(int(np.count_nonzero(~np.isnan(replicates))), 1)

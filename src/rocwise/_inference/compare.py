@@ -10,9 +10,9 @@ import numpy as np
 from rocwise._core.cells import Cells
 from rocwise._core.errors import InputError, check_choice, check_fraction
 from rocwise._core.text import number_text, p_value_text
-from rocwise._inference.bootstrap import Resampling
+from rocwise._inference.bootstrap import Resampling, spread
 from rocwise._inference.distributions import critical_value, last_true, upper_tail
-from rocwise._inference.estimate import Estimate, spread, statistic_of
+from rocwise._inference.estimate import Estimate, statistic_of
 from rocwise._inference.influence import row_covariance
 from rocwise._inference.statistic import ROUNDING, Statistic
 from rocwise._inference.venkatraman import CurveComparison, RocCurve, venkatraman_test

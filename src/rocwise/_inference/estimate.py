@@ -7,7 +7,7 @@ from typing import Any
 
 from rocwise._core.errors import InputError, check_choice, check_fraction
 from rocwise._core.text import number_text
-from rocwise._inference.bootstrap import Resampling, bca_shares, quantiles
+from rocwise._inference.bootstrap import Resampling, bca_shares, quantiles, skewness, spread
 from rocwise._inference.distributions import critical_value
 from rocwise._inference.statistic import Limits, Statistic
 
@@ -28,8 +28,11 @@ class Interval:
         return self.low <= value <= self.high
 
     def __str__(self) -> str:
-        ends = f"{number_text(self.low)} to {number_text(self.high)}"
+        ends = f"{self._end_text(self.low)} to {self._end_text(self.high)}"
         return f"{100 * self.level:g}% CI {ends} ({self.method})"
+
+    def _end_text(self, end: float) -> str:
+        return number_text(end)
 
     __repr__ = __str__
 
@@ -79,7 +82,7 @@ class Estimate(float):
         if math.isnan(self):
             limits = Limits(math.nan, math.nan, "undefined")
         elif method is None:
-            limits = statistic.limits(critical_value(level, statistic.degrees_of_freedom))
+            limits = statistic.at_level(statistic.limits)(level)
         elif method in named:
             limits = named[method](level)
         else:
@@ -91,8 +94,10 @@ class Estimate(float):
     def standard_error(self) -> float:
         """From influence values (DeLong's for the AUC), or else from 2,000 resamples."""
         statistic = statistic_of(self)
-        if math.isnan(self) or statistic.smooth:
-            return math.nan if math.isnan(self) else math.sqrt(statistic.variance)
+        if math.isnan(self):
+            return math.nan
+        if statistic.smooth:
+            return math.sqrt(statistic.variance)
         return spread(statistic.replicates(Resampling(stratified=statistic.stratified)))
 
     def __str__(self) -> str:
@@ -130,22 +135,12 @@ def statistic_of(estimate: Estimate) -> Statistic:
     return estimate._statistic
 
 
-def spread(replicates: Any) -> float:
-    """The standard deviation of the resamples in which a statistic is finite."""
-    finite = replicates[abs(replicates) < math.inf]
-    return float(finite.std(ddof=1)) if len(finite) > 1 else math.nan
-
-
 def _bootstrap_limits(statistic: Statistic, level: float, method: str, plan: Resampling) -> Limits:
     replicates = statistic.replicates(plan)
     shares = [(1 - level) / 2, (1 + level) / 2]
     if method == "bca":
-        if statistic.smooth:
-            skewness = statistic.skewness()
-        else:
-            finite, deviation = replicates[abs(replicates) < math.inf], spread(replicates)
-            skewness = (((finite - finite.mean()) / deviation) ** 3).mean() if deviation > 0 else 0
-        shares = bca_shares(replicates, statistic.value, skewness / 6, critical_value(level))
+        acceleration = (statistic.skewness() if statistic.smooth else skewness(replicates)) / 6
+        shares = bca_shares(replicates, statistic.value, acceleration, critical_value(level))
     floor, ceiling = statistic.bounds
     low, high = (min(max(end, floor), ceiling) for end in quantiles(replicates, *shares))
     return Limits(low, high, method)

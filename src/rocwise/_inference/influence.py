@@ -19,7 +19,9 @@ Result = TypeVar("Result")
 def remembered(owner: object, key: object, compute: Callable[[], Result]) -> Result:
     """Compute once for an owner. A result that referred to its owner would keep it alive."""
     memory = vars(owner).setdefault("_remembered", {})
-    return memory[key] if key in memory else memory.setdefault(key, compute())
+    if key not in memory:
+        memory[key] = compute()
+    return memory[key]
 
 
 def _cluster_totals(cells: Cells) -> Array:
@@ -106,28 +108,36 @@ def degrees_of_freedom(cells: Cells) -> float:
     rows = cells.rows
     if rows is None or rows.cluster is None:
         return math.inf
+    cluster = rows.cluster
 
-    def count(cluster: Array = rows.cluster) -> float:
+    def count() -> float:
         weights = np.bincount(cluster, rows.weight).astype(np.float64)
         return max(float(weights.sum() ** 2 / (weights**2).sum()) - 1, 1)
 
     return remembered(rows, "degrees of freedom", count)
 
 
-def kish_size(cells: Cells, among: Array) -> float:
-    """How many equal, independent rows those in some cells are worth, if a cluster acts as one."""
-    total = cells.totals[among].sum()
-    if not total:
-        return 0.0
+def kish_size(cells: Cells, counted: Array) -> float:
+    """How many equal, independent rows the cells are worth, if a cluster acts as one.
+
+    Each cell's weight counts `counted` times, so a mask picks some cells.
+    """
+    total = (cells.totals * counted).sum()
     if cells.rows is None or cells.rows.cluster is None:
-        return float(total * (total / cells.squares[among].sum()))
+        return float(total * (total / (cells.squares * counted**2).sum()))
     if cells.totals.size <= 4:
-        sums = _cluster_totals(cells)[among.ravel()].sum(axis=0)
+        sums = np.einsum("c,cn->n", counted.ravel(), _cluster_totals(cells))
     else:
-        chosen = among.ravel()[cells.of_rows]
+        chosen = counted.ravel()[cells.of_rows]
         weights = chosen if cells.rows.weight is None else chosen * cells.rows.weight
         sums = np.bincount(cells.rows.cluster, weights)
     return float(total * (total / (sums**2).sum()))
+
+
+def row_weights(cells: Cells) -> Array:
+    """The typical sampling weight of a row of each class, and 0 for a class that is absent."""
+    totals = cells.totals.sum(axis=1)
+    return np.divide(cells.squares.sum(axis=1), totals, out=np.zeros(len(totals)), where=totals > 0)
 
 
 def unclustered(cells: Cells) -> Cells:
@@ -145,8 +155,8 @@ def kish_class_sizes(cells: Cells) -> Array:
     if not cells.weighted and not cells.clustered:
         return cells.sizes
     if not cells.clustered:
-        totals, squares = cells.totals.sum(axis=1), cells.squares.sum(axis=1)
-        return totals * np.divide(totals, squares, out=np.zeros(len(totals)), where=totals > 0)
+        totals = cells.totals.sum(axis=1)
+        return np.divide(totals, row_weights(cells), out=np.zeros(len(totals)), where=totals > 0)
     rows = cells.need_rows("Clustering")
     assert rows.cluster is not None
     sizes = np.zeros(len(cells.totals))

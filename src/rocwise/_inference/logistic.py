@@ -9,7 +9,8 @@ from rocwise._core.cells import Cells
 from rocwise._core.counts import BLOCK
 from rocwise._core.lazy import lazy
 from rocwise._inference.choices import MOST_SCORES, landmarks
-from rocwise._inference.statistic import Limits, Statistic
+from rocwise._inference.influence import row_weights
+from rocwise._inference.statistic import Limits, Statistic, on_each
 from rocwise._kernels.jit import Array
 from rocwise._kernels.threads import run_all, threads_for
 
@@ -181,9 +182,7 @@ class Coefficient(Statistic):
     def __init__(self, name: str, regression: Regression, coefficient: str) -> None:
         self.regression, self.coefficient = regression, coefficient
 
-        def measure(totals: Array) -> Array:
-            lines = map(regression.refit, totals.reshape(-1, *totals.shape[-2:]))
-            return np.reshape([getattr(line, coefficient) for line in lines], totals.shape[:-2])
+        measure = on_each(lambda table: getattr(regression.refit(table), coefficient))
 
         def gradient(totals: Array, value: float) -> Array:
             slopes, (p, q) = np.zeros(totals.shape), regression.fitted
@@ -202,8 +201,10 @@ class Coefficient(Statistic):
     def model_variance(self) -> float:
         """The variance if the fitted probabilities are true, which needs no errors to be seen."""
         cells, (p, q) = self.cells, self.regression.fitted
-        squares = cells.squares[:, self.regression.columns].sum(axis=0)
-        return float((squares * p * q * self.pulls * self.pulls).sum())
+        # Had a row been of the other class, it would have weighed as rows of that class do.
+        negative, positive = weights = row_weights(cells)
+        rows = (cells.squares[:, self.regression.columns] / weights[:, None]).sum(axis=0)
+        return float((rows * p * q * (p * negative + q * positive) * self.pulls * self.pulls).sum())
 
     def limits(self, z: float) -> Limits:
         # The sandwich allows for clusters and a wrong model, but is too small on few rows.

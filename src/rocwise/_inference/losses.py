@@ -11,6 +11,7 @@ from rocwise._core.lazy import lazy
 from rocwise._core.numbers import as_floats, python_number
 from rocwise._core.sample import RowSample, Sample
 from rocwise._core.text import score_text
+from rocwise._inference.influence import kish_class_sizes, unclustered
 from rocwise._inference.statistic import Limits, Statistic
 from rocwise._kernels.jit import Array
 from rocwise._kernels.threads import run_all, threads_for
@@ -87,15 +88,19 @@ class MeanLoss(Statistic):
             return Limits(math.inf, math.inf, "gamma")
         totals, ceiling = self.cells.totals, self.bounds[1]
         size = totals.sum() ** 2 / self.cells.squares.sum()
-        if self.cells.clustered:
-            size = min(size, self.class_sizes.sum())
         if math.isnan(self.variance):
             return Limits(0, ceiling, "gamma")
+        if self.cells.clustered:
+            size *= self.effective_sizes.sum() / kish_class_sizes(unclustered(self.cells)).sum()
         # For the log loss, that row is one whose class was given a chance of one in `size`.
         unseen = min(ceiling, math.log1p(size)) / size
         low = _gamma_quantile(self.value, self.variance, -z)
         high = _gamma_quantile(self.value + unseen, self.variance + unseen**2, z)
         return Limits(low, min(max(high, self.value), ceiling), "gamma")
+
+    @property
+    def _share(self) -> float:
+        return min(self.value, 0.5)  # Roughly the share of rows that are badly predicted.
 
     def same_as(self, other: Statistic) -> bool:
         return (

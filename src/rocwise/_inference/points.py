@@ -1,11 +1,13 @@
 """Statistics that are read off one point of the ROC curve, and limits for the curve's height.
 
-These have no smooth gradient. Their intervals sweep the score region along the curve, which
-allows for the uncertainty of both axes without estimating a slope.
+Their intervals sweep the score region along the curve, which allows for the uncertainty of both
+axes without estimating a slope. Tests resample them, unless the sample is large enough to show
+that slope, and so to give them a gradient.
 """
 
 import math
 from bisect import bisect_left
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +21,23 @@ from rocwise._inference.score import ScoreRegion, wilson
 from rocwise._inference.statistic import Limits
 from rocwise._kernels.jit import Array
 
+# A gradient needs this many rows in all, and this many of each class that it rests on.
+LARGE_SAMPLE, ENOUGH_ROWS = 100_000, 100
+# The curve's slope is that of a chord which reaches this many standard errors to each side.
+CHORD = 4
+
+
+def _is_large(sample: Sample, rows_in_play: float) -> bool:
+    enough = min(sample.sizes.min(), rows_in_play) >= ENOUGH_ROWS
+    return bool(sample.rows is not None and sample.sizes.sum() >= LARGE_SAMPLE and enough)
+
+
+def _gradient_at(totals: Array, cut: float, by_fpr: float, by_tpr: float) -> Array:
+    """Of a weighted sum of FPR and sensitivity. A fractional cut flags a part of one column."""
+    flagged, weights = (cut - np.arange(totals.shape[1])).clip(0, 1), totals.sum(axis=1)
+    rates = np.einsum("ck,k->c", totals, flagged) / weights
+    return (flagged - rates[:, None]) * (np.array([by_fpr, by_tpr]) / weights)[:, None]
+
 
 class Envelope:
     """Limits for the height of a ROC curve, or of its mirror image, near one cut.
@@ -31,10 +50,10 @@ class Envelope:
     ) -> None:
         region = ScoreRegion(sample.split_at(sample.counts.threshold_of(cut)), 2)
         order = slice(None, None, -1 if mirror else 1)
-        self.sizes, self.directions = region.sizes[:2][order], region.directions[order]
+        self.sizes, self.directions = region.sizes[order], region.directions[order]
         self.flagged, self.mirror, self.straight = sample.counts.flagged, mirror, straight
 
-    def _height(self, x: Array) -> Array:
+    def height(self, x: Array) -> Array:
         (fp, tp), last = self.flagged, self.flagged.shape[1] - 1
         if self.mirror:
             across, up, reached = tp, fp, (1 - x) * tp[-1]
@@ -53,7 +72,7 @@ class Envelope:
         """The lowest and highest plausible height at each x."""
         x, (across, up) = np.asarray(x)[..., None], z * self.directions
         seen = (x + across * np.sqrt(x * (1 - x) / self.sizes[0])).clip(0, 1)
-        heights = wilson(self._height(seen), self.sizes[1], -up)
+        heights = wilson(self.height(seen), self.sizes[1], -up)
         # No row shows the curve before the first false alarm. A concave one lies above its chord.
         unseen = wilson(0, self.sizes[0], np.maximum(-across, 0))
         heights *= np.divide(x, unseen, out=np.ones(heights.shape), where=x < unseen)
@@ -71,15 +90,28 @@ class RateAt(RocStatistic):
         def measure(totals: Array) -> Array:
             return areas.sensitivity_at(areas.mirrored(totals) if mirror else totals, least)
 
-        super().__init__(f"{wanted} at {given} {least:g}", sample, measure, stratified=True)
+        large = _is_large(sample, sample.sizes[int(mirror)] * min(least, 1 - least))
+        name, gradient = f"{wanted} at {given} {least:g}", self._gradient if large else None
+        super().__init__(name, sample, measure, gradient, stratified=True)
 
     @lazy
     def envelope(self) -> Envelope:
-        flagged = self.sample.counts.tp if self.mirror else self.sample.counts.fp
-        share = self.least if self.mirror else 1 - self.least
-        return Envelope(
-            self.sample, int(flagged.searchsorted(share * flagged[-1])), mirror=self.mirror
-        )
+        return Envelope(self.sample, self._cut(), mirror=self.mirror)
+
+    def _cut(self) -> int:
+        """The cut that gives the value."""
+        fp, tp = self.sample.counts.flagged
+        if self.mirror:
+            return int(tp.searchsorted((self.least - 1e-15) * tp[-1]))
+        return int(fp.searchsorted((1 - self.least + 1e-15) * fp[-1], "right")) - 1
+
+    def _gradient(self, totals: Array, value: float) -> Array:
+        x = 1 - self.least
+        reach = CHORD * math.sqrt(x * (1 - x) / self.envelope.sizes[0])
+        ends = np.clip([x - reach, x + reach], 0, 1)
+        slope = (np.diff(self.envelope.height(ends)) / np.diff(ends)).item()
+        by_fpr, by_tpr = (-1, slope) if self.mirror else (-slope, 1)
+        return _gradient_at(totals, self._cut(), by_fpr, by_tpr)
 
     def limits(self, z: float) -> Limits:
         low, high = self.envelope.limits(1 - self.least, z)
@@ -89,13 +121,31 @@ class RateAt(RocStatistic):
 class EqualErrorRate(RocStatistic):
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        super().__init__(
-            "equal error rate", sample, areas.equal_error_rate, stratified=True, better="lower"
-        )
+        name, value = "equal error rate", float(areas.equal_error_rate(sample.totals))
+        gradient = self._gradient if _is_large(sample, sample.sizes.max() * value) else None
+        traits: dict[str, Any] = {"stratified": True, "better": "lower", "value": value}
+        super().__init__(name, sample, areas.equal_error_rate, gradient, **traits)
 
     @lazy
     def envelope(self) -> Envelope:
-        return Envelope(self.sample, crossing_cut(self.sample), straight=True)
+        return Envelope(self.sample, self._cut(1), straight=True)
+
+    def _cut(self, progress: float) -> int:
+        """The first cut whose FPR and sensitivity add up to `progress`. At 1, FPR equals FNR."""
+        cuts = range(len(self.sample.counts.tp) - 1)
+        return bisect_left(cuts, progress, key=lambda cut: self._rates(cut).sum())
+
+    def _rates(self, cut: int) -> Array:
+        flagged = self.sample.counts.flagged
+        return flagged[:, cut] / flagged[:, -1]
+
+    def _gradient(self, totals: Array, value: float) -> Array:
+        reach = CHORD * math.sqrt(value * (1 - value) * (1 / self.envelope.sizes).sum())
+        first, crossing, last = (self._cut(1 + step) for step in (-reach, 0, reach))
+        run, rise = self._rates(last) - self._rates(max(first - 1, 0))
+        before, after = self._rates(crossing - 1).sum(), self._rates(crossing).sum()
+        cut = crossing - (after - 1) / (after - before)
+        return _gradient_at(totals, cut, rise / (run + rise), -run / (run + rise))
 
     def limits(self, z: float) -> Limits:
         # Zoom in on both places where the line of equal errors leaves the envelope.
@@ -110,31 +160,34 @@ class EqualErrorRate(RocStatistic):
         return Limits(low, high, "score")
 
 
-def crossing_cut(sample: Sample) -> int:
-    """The first cut whose FPR has reached its FNR."""
-    fp, tp = sample.counts.flagged
-    return bisect_left(range(len(fp)), 1, key=lambda cut: fp[cut] / fp[-1] + tp[cut] / tp[-1])
-
-
 class Ks(RocStatistic):
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        super().__init__("KS", sample, areas.ks, stratified=True)
+        gradient = self._gradient if _is_large(sample, math.inf) else None
+        super().__init__("KS", sample, areas.ks, gradient, stratified=True)
+
+    @lazy
+    def _widest(self) -> int:
+        return int(np.abs(self.sample.counts.rates([youden])).argmax())
 
     @lazy
     def region(self) -> ScoreRegion:
-        counts = self.sample.counts
-        widest = np.abs(counts.rates([youden])).argmax()
-        return ScoreRegion(self.sample.split_at(counts.threshold_of(int(widest))), 2)
+        return ScoreRegion(self.sample.split_at(self.sample.counts.threshold_of(self._widest)), 2)
+
+    @property
+    def _sign(self) -> int:
+        return 1 if self.region.tpr.value >= self.region.fpr.value else -1
+
+    def _gradient(self, totals: Array, value: float) -> Array:
+        return _gradient_at(totals, self._widest, -self._sign, self._sign)
 
     def limits(self, z: float) -> Limits:
-        sign = 1 if self.region.shares[1] >= self.region.shares[0] else -1
         # The widest of many gaps flatters itself, by a number of standard errors that falls with
         # the cube root of the signal. The factor gives Kolmogorov's limit where there is none.
-        signal = 2 * self.value / math.sqrt((1 / self.region.sizes[:2]).sum())
+        signal = 2 * self.value / math.sqrt((1 / self.region.sizes).sum())
         flattery = 1.1 * max(signal, 1) ** (-1 / 3)
         # Ties leave fewer gaps to choose from, so the upper limit cannot count on all of it.
-        untied = min(self.sample.totals.shape[1] / self.region.sizes[:2].sum(), 1)
-        low = (sign * youden(*self.region.boundary(z + flattery))).min()
+        untied = min(self.sample.totals.shape[1] / self.region.sizes.sum(), 1)
+        low = (self._sign * youden(*self.region.boundary(z + flattery))).min()
         high = np.abs(youden(*self.region.boundary(z - min(flattery * untied, z) / 2))).max()
         return Limits(max(float(low), 0), min(float(high), 1), "score")

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from rocwise._core.cells import Cells
 from rocwise._core.lazy import lazy
 from rocwise._core.rates import Rate
-from rocwise._inference.distributions import critical_value
-from rocwise._inference.score import ScoreRegion, effective_size, wilson
+from rocwise._inference.score import ScoreRegion, Share, tilted
 from rocwise._inference.statistic import Limits, Statistic
 from rocwise._kernels.jit import Array
 
@@ -22,9 +22,7 @@ class Proportion(Statistic):
 
     compared_by_limits = True
 
-    def __init__(
-        self, name: str, cells: Cells, hits: Array, among: Array, **traits: object
-    ) -> None:
+    def __init__(self, name: str, cells: Cells, hits: Array, among: Array, **traits: Any) -> None:
         hits = hits & among
         self.hits, self.among = hits, among
 
@@ -35,29 +33,30 @@ class Proportion(Statistic):
         def gradient(totals: Array, value: float) -> Array:
             return among * (hits - value) / totals[among].sum()
 
-        super().__init__(name, cells, measure, gradient, **traits)  # type: ignore[arg-type]
+        super().__init__(name, cells, measure, gradient, **traits)
 
     @lazy
-    def size(self) -> float:
-        return effective_size(self.cells, self.hits, self.among)
+    def _as_rows(self) -> Share:
+        return Share.of(self.cells, self.hits, self.among)
 
     def limits(self, z: float) -> Limits:
-        low, high = wilson(self.value, self.size, np.array([-z, z])).tolist()
-        return Limits(low, high, "wilson")
+        low, high = self._as_rows.limit(np.array([-z, z])).tolist()
+        return Limits(min(low, self.value), max(high, self.value), "wilson")
 
     def clopper_pearson(self, level: float) -> Limits:
         from scipy.special import betaincinv
 
-        tail, hits, misses = (1 - level) / 2, self.value * self.size, (1 - self.value) * self.size
+        share, size, tilt = self._as_rows
+        tail, hits, misses = (1 - level) / 2, share * size, (1 - share) * size
         low = float(betaincinv(hits, misses + 1, tail)) if hits else 0.0
         high = float(betaincinv(hits + 1, misses, 1 - tail)) if misses else 1.0
-        return Limits(low, high, "clopper-pearson")
+        return Limits(tilted(low, tilt), tilted(high, tilt), "clopper-pearson")
 
     def methods(self) -> dict[str, Callable[[float], Limits]]:
         return {
-            "wilson": lambda level: self.limits(critical_value(level, self.degrees_of_freedom)),
+            "wilson": self.at_level(self.limits),
             "clopper-pearson": self.clopper_pearson,
-            "delta": super().methods()["delta"],
+            "delta": self.wald_limits,
         }
 
 
@@ -83,6 +82,9 @@ class RateStatistic(Statistic):
         total = cells.totals.sum()
         self.rate, self._total = rate, total
 
+        def measure(totals: Array) -> Array:
+            return _on_matrix(rate, totals * (total / totals.sum(axis=(-2, -1), keepdims=True)))
+
         def gradient(totals: Array, value: float) -> Array:
             # Centred, since a count is that among this many rows, whose total does not vary.
             slopes = _rate_gradient(rate, totals)
@@ -91,7 +93,7 @@ class RateStatistic(Statistic):
         super().__init__(
             rate.label,
             cells,
-            lambda totals: _on_matrix(rate, totals * (total / _sum_of_cells(totals))),
+            measure,
             gradient,
             stratified=not rate.depends_on_prevalence,
             bounds=(0, total) if rate.kind == "count" else rate.bounds,
@@ -106,8 +108,8 @@ class RateStatistic(Statistic):
     def limits(self, z: float) -> Limits:
         if self.rate.kind != "ratio":
             return self._score_limits(z)
-        limits, shares = self._log_limits(z), self.region.shares[:2]
-        smallest = (self.region.sizes[:2] * np.minimum(shares, 1 - shares)).min()
+        limits, shares = self._log_limits(z), (self.region.fpr, self.region.tpr)
+        smallest = min(share.size * min(share.value, 1 - share.value) for share in shares)
         if limits.method == "score" or smallest > FEW_IN_A_CELL:
             return limits
         low, high, _ = self._score_limits(z)
@@ -128,15 +130,8 @@ class RateStatistic(Statistic):
         return Limits(self.value / factor, self.value * factor, "log")
 
     def methods(self) -> dict[str, Callable[[float], Limits]]:
-        def at_level(limits: Callable[[float], Limits]) -> Callable[[float], Limits]:
-            return lambda level: limits(critical_value(level, self.degrees_of_freedom))
-
-        log = {"log": at_level(self._log_limits)} if self.rate.kind == "ratio" else {}
-        return {**log, "score": at_level(self._score_limits), "delta": super().methods()["delta"]}
-
-
-def _sum_of_cells(totals: Array) -> Array:
-    return totals.sum(axis=(-2, -1), keepdims=True)
+        log = {"log": self.at_level(self._log_limits)} if self.rate.kind == "ratio" else {}
+        return {**log, "score": self.at_level(self._score_limits), "delta": self.wald_limits}
 
 
 def rate_statistic(rate: Rate, cells: Cells) -> Statistic:

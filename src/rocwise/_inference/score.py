@@ -6,16 +6,18 @@ a region, and a statistic's extremes over that region are its interval.
 """
 
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rocwise._core.cells import Cells
-from rocwise._inference.influence import cell_covariance, kish_size, unclustered
+from rocwise._inference.influence import cell_covariance, kish_size, row_weights, unclustered
 from rocwise._kernels.jit import Array
 
 NEGATIVE = np.array([[True, True], [False, False]])
 FLAGGED = np.array([[False, True], [False, True]])
+# FPR, sensitivity and prevalence: the cells that each counts, and those among which it does.
+PROPORTIONS = (FLAGGED, NEGATIVE), (FLAGGED, ~NEGATIVE), (~NEGATIVE, NEGATIVE | ~NEGATIVE)
 # A design effect seen in a few errors leans on the worst case as if on this many more.
 PRIOR_ERRORS = 2
 
@@ -27,10 +29,9 @@ def wilson(share: Any, size: Any, z: Any) -> Array:
     return np.where(z < 0, np.minimum(limit, share), np.maximum(limit, share))
 
 
-def _gradient(cells: Cells, hits: Array, among: Array) -> tuple[float, Array]:
-    total = cells.totals[among].sum()
-    share = cells.totals[hits & among].sum() / total
-    return float(share), among * (hits - share) / total
+def tilted(share: Any, factor: Any) -> Any:
+    """The share whose odds are `factor` times as high."""
+    return share if np.all(factor == 1) else share * factor / (share * factor + (1 - share))
 
 
 def credible_size(seen: Any, worst: Any, errors: float) -> Any:
@@ -38,62 +39,112 @@ def credible_size(seen: Any, worst: Any, errors: float) -> Any:
     return (errors + PRIOR_ERRORS) / (errors / seen + PRIOR_ERRORS / worst)
 
 
-def effective_size(cells: Cells, hits: Array, among: Array) -> float:
-    """The number of plain rows that would measure the share of `hits` in `among` as precisely."""
-    worst = kish_size(cells, among)
-    if not worst or not (cells.weighted or cells.clustered):
-        return worst
-    share, gradient = _gradient(cells, hits, among)
-    if not 0 < share < 1:
-        return worst
-    if cells.clustered:
-        variance = float(cell_covariance(cells, gradient[None], stratified=False)[0, 0])
-        # Clusters that happen to agree are not worth more than independent rows.
-        variance = max(variance, share * (1 - share) / kish_size(unclustered(cells), among))
-    else:
-        variance = float((gradient**2 * cells.squares).sum())
-    if not variance > 0:
-        return worst
-    seen = share * (1 - share) / variance
-    return float(credible_size(seen, worst, seen * min(share, 1 - share)))
+class Share(NamedTuple):
+    """A proportion of `size` plain rows, whose odds weights then multiply by `tilt`.
+
+    In a case-control sample, one more false alarm may outweigh many hits. So the limits of a PPV
+    are found for the rows, and only then weighted.
+    """
+
+    of_rows: Any
+    size: Any
+    tilt: Any = 1.0
+
+    @classmethod
+    def of(cls, cells: Cells, hits: Array, among: Array) -> "Share":
+        """The share of `hits` in `among`. Without rows its size is 0, so it could be anything."""
+        hits, misses = hits & among, among & ~hits
+        tilt = _tilt(cells, hits, misses)
+        counted = hits / tilt + misses
+        total = (cells.totals * counted).sum()
+        if not total:
+            return cls(0.5, 0.0)
+        share = float(min(cells.totals[hits].sum() / tilt / total, 1))
+        return cls(share, _effective_size(cells, share, hits, counted), tilt)
+
+    @property
+    def value(self) -> Any:
+        return tilted(self.of_rows, self.tilt)
+
+    def limit(self, z: Any) -> Array:
+        """The lower limit for negative z, else the upper."""
+        return tilted(wilson(self.of_rows, self.size, z), self.tilt)
+
+
+def _tilt(cells: Cells, hits: Array, misses: Array) -> float:
+    """What a hit weighs against a miss, if each comes from one class alone; else 1."""
+    hit_classes, miss_classes = hits.any(axis=1), misses.any(axis=1)
+    if not (cells.weighted and hit_classes.sum() == miss_classes.sum() == 1):
+        return 1.0
+    weights = row_weights(cells)
+    hit, miss = weights[hit_classes].item(), weights[miss_classes].item()
+    return hit / miss if hit and miss else 1.0
+
+
+def _effective_size(cells: Cells, share: float, hits: Array, counted: Array) -> float:
+    """The number of plain rows that would measure a share as precisely.
+
+    `counted` says how much each cell's weight counts. The weights' effect is judged first, and
+    then the clusters', which at worst make each cluster worth one row.
+    """
+    kish = kish_size(cells, counted)
+    if not (cells.weighted or cells.clustered) or not 0 < share < 1:
+        return kish
+    gradient = counted * (hits - share) / (cells.totals * counted).sum()
+    spread, rarer = share * (1 - share), min(share, 1 - share)
+    seen = spread / float((gradient**2 * cells.squares).sum())
+    kish_of_rows = kish_size(unclustered(cells), counted)
+    independent = credible_size(seen, kish_of_rows, seen * rarer)
+    if not cells.clustered:
+        return float(independent)
+    worst = independent * kish / kish_of_rows
+    variance = cell_covariance(cells, gradient[None], stratified=False).item()
+    if np.isnan(variance):
+        return float(worst)
+    # Clusters that happen to agree are not worth more than independent rows.
+    clustered = independent / max(variance * seen / spread, 1)
+    return float(credible_size(clustered, worst, clustered * rarer))
 
 
 @cache
 def unit_vectors(dimensions: int, *, coarse: bool = False) -> Array:
     """Directions that cover a circle or a sphere, the axes among them."""
-    turn = np.linspace(0, 2 * np.pi, (48 if dimensions == 2 else 24) if coarse else 96, False)
-    circle = np.array([np.cos(turn), np.sin(turn)])
+    turns = 96 if not coarse else 48 if dimensions == 2 else 24
+    longitude = np.linspace(0, 2 * np.pi, turns, endpoint=False)
+    vectors = np.array([np.cos(longitude), np.sin(longitude)])
     if dimensions == 3:
-        tilt = np.linspace(-np.pi / 2, np.pi / 2, 13 if coarse else 41)[:, None]
-        circle = np.array([*(circle[:, None] * np.cos(tilt)), np.sin(tilt) + 0 * turn])
-    return circle.reshape(dimensions, -1).round(15)
+        latitude = np.linspace(-np.pi / 2, np.pi / 2, 13 if coarse else 41)[:, None]
+        x, y = vectors[:, None] * np.cos(latitude)
+        vectors = np.array(np.broadcast_arrays(x, y, np.sin(latitude)))
+    return vectors.reshape(dimensions, -1).round(15)
+
+
+def expected_cells(fpr: Any, tpr: Any, prevalence: Any) -> tuple[Array, Array, Array, Array]:
+    """(tp, fp, fn, tn) of total weight 1."""
+    others = 1 - prevalence
+    return tpr * prevalence, fpr * others, (1 - tpr) * prevalence, (1 - fpr) * others
 
 
 class ScoreRegion:
     """The plausible FPR, sensitivity and, in 3 dimensions, prevalence of a confusion matrix."""
 
     def __init__(self, cells: Cells, dimensions: int) -> None:
-        everyone = NEGATIVE | ~NEGATIVE
-        parts = [(FLAGGED, NEGATIVE), (FLAGGED, ~NEGATIVE), (~NEGATIVE, everyone)]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            shares, gradients = zip(*(_gradient(cells, *part) for part in parts), strict=True)
-        # An absent class has size 0, so its proportion ranges over everything.
-        self.shares = np.nan_to_num(shares, nan=0.5)
-        self.sizes = np.array([effective_size(cells, *part) for part in parts])
+        self.fpr, self.tpr, self.prevalence = (Share.of(cells, *masks) for masks in PROPORTIONS)
+        self.sizes = np.array([self.fpr.size, self.tpr.size])
         self.correlation_root = np.eye(dimensions)
         if cells.weighted or cells.clustered:
-            slopes = np.nan_to_num(gradients[:dimensions])
+            shares = zip((self.fpr, self.tpr, self.prevalence), PROPORTIONS, strict=True)
+            slopes = np.array([among * (hits - share.value) for share, (hits, among) in shares])
+            slopes = slopes[:dimensions] / cells.totals.sum()
             covariance = cell_covariance(cells, slopes, stratified=False)
             self.correlation_root = _root_of_correlation(covariance)
         self.directions = np.einsum("ij,jd->id", self.correlation_root, unit_vectors(dimensions))
 
     def boundary(self, z: float) -> tuple[Array, Array, Array, Array]:
         """Confusion matrices of total weight 1, as (tp, fp, fn, tn), all round the region."""
-        count = len(self.directions)
-        moved = wilson(self.shares[:count, None], self.sizes[:count, None], z * self.directions)
-        fpr, tpr, prevalence = (*moved, self.shares[2])[:3]
-        others = 1 - prevalence
-        return tpr * prevalence, fpr * others, (1 - tpr) * prevalence, (1 - fpr) * others
+        moves = z * self.directions
+        prevalence = self.prevalence.limit(moves[2]) if len(moves) == 3 else self.prevalence.value
+        return expected_cells(self.fpr.limit(moves[0]), self.tpr.limit(moves[1]), prevalence)
 
 
 def _root_of_correlation(covariance: Array) -> Array:

@@ -1,7 +1,6 @@
 """Smooth ROC curves, and their areas as statistics. Both depend on ranks alone."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,8 @@ from rocwise._core.counts import running_totals
 from rocwise._core.errors import InputError
 from rocwise._core.sample import Sample
 from rocwise._inference.areas import Auc
-from rocwise._inference.statistic import Limits, Statistic
+from rocwise._inference.bands import with_ends
+from rocwise._inference.statistic import Limits, Statistic, on_each
 from rocwise._kernels.jit import Array
 
 POINTS = 512
@@ -21,19 +21,6 @@ BIN_EDGES = np.linspace(-4.5, 4.5, 181)
 
 def _density(deviates: Array) -> Array:
     return np.exp(-(deviates**2) / 2) / math.sqrt(2 * math.pi)
-
-
-def _closed(points: Array) -> Array:
-    """A curve's FPR and TPR, with its two ends."""
-    return np.pad(points.clip(0, 1), ((0, 0), (1, 1)), constant_values=(0, 1))
-
-
-def _on_each(area: Callable[[Array], float]) -> Callable[[Array], Array]:
-    def measure(totals: Array) -> Array:
-        tables = totals.reshape(-1, *totals.shape[-2:])
-        return np.reshape([area(table) for table in tables], totals.shape[:-2])
-
-    return measure
 
 
 class SmoothAuc(Statistic):
@@ -70,7 +57,7 @@ class _Line(NamedTuple):
     def points(self) -> Array:
         """FPR and TPR at even steps of the sum of their probits, so that both ends are smooth."""
         up = (np.linspace(-7, 7, POINTS - 2) + self.intercept) / (1 - self.slope)
-        return _closed(ndtr([-self.intercept - self.slope * up, up]))
+        return with_ends(ndtr([-self.intercept - self.slope * up, up]))
 
     def area(self) -> float:
         return float(ndtr(self.intercept / math.hypot(1, self.slope)))
@@ -87,7 +74,7 @@ class BinormalAuc(SmoothAuc):
                 'lie off its edges, but the classes overlap too little. Use method="kernel".'
             )
         self.fpr, self.tpr = self.line.points()
-        measure, value = _on_each(lambda table: _Line.through(table).area()), self.line.area()
+        measure, value = on_each(lambda table: _Line.through(table).area()), self.line.area()
         super().__init__(
             "binormal AUC", sample, measure, self._gradient, stratified=True, value=value
         )
@@ -141,7 +128,7 @@ class _Mixtures(NamedTuple):
     def points(self) -> Array:
         cuts = np.linspace(-5, 5, POINTS - 2)[:, None, None]
         rates = (ndtr((cuts - self.centres) / self.bandwidths) * self.masses).sum(axis=-1).T
-        return _closed(rates)
+        return with_ends(rates)
 
 
 class KernelAuc(SmoothAuc):
@@ -157,7 +144,7 @@ class KernelAuc(SmoothAuc):
         super().__init__(
             "kernel-smoothed AUC",
             sample,
-            _on_each(lambda table: _Mixtures.of(table, narrowness).area()),
+            on_each(lambda table: _Mixtures.of(table, narrowness).area()),
             lambda totals, value: self.empirical._slopes(),  # To first order they are the same.
             stratified=True,
             value=mixtures.area(),

@@ -10,7 +10,7 @@ from rocwise._core.cells import Cells
 from rocwise._core.errors import InputError
 from rocwise._core.lazy import lazy
 from rocwise._inference.bootstrap import Resampling, replicate
-from rocwise._inference.distributions import critical_value
+from rocwise._inference.distributions import as_normal, critical_value
 from rocwise._inference.influence import (
     cell_covariance,
     degrees_of_freedom,
@@ -18,7 +18,7 @@ from rocwise._inference.influence import (
     remembered,
     unclustered,
 )
-from rocwise._inference.score import credible_size, wilson
+from rocwise._inference.score import credible_size, tilted, wilson
 from rocwise._kernels.jit import Array, frozen
 
 # With fewer expected misrankings than this in the smallest class, a variance is not to be trusted.
@@ -36,7 +36,17 @@ class Limits(NamedTuple):
 def logit_limits(share: float, reach: float) -> tuple[float, float]:
     """`share` plus and minus `reach`, carried to the logit scale and back."""
     shrink = math.exp(-min(reach / (share * (1 - share)), 700))
-    return share * shrink / (share * shrink + 1 - share), share / (share + (1 - share) * shrink)
+    return tilted(share, shrink), tilted(share, 1 / shrink)
+
+
+def on_each(of_one: Callable[[Array], float]) -> Callable[[Array], Array]:
+    """Make a measure that takes a stack of tables from one that takes a single table."""
+
+    def measure(totals: Array) -> Array:
+        tables = totals.reshape(-1, *totals.shape[-2:])
+        return np.reshape([of_one(table) for table in tables], totals.shape[:-2])
+
+    return measure
 
 
 class Statistic:
@@ -181,16 +191,18 @@ class Statistic:
         if ceiling == math.inf:
             return self._unbounded_limits(z)
         width, share = ceiling - floor, self._share
+        # A t quantile is for an estimated variance, which score limits do not use.
+        normal_z = as_normal(z, self.degrees_of_freedom)
         if 0 < share < 1 and self.has_spread():
             low, high = logit_limits(share, z * math.sqrt(self.variance) / width)
             method = f"{self.variance_method}-logit"
             if self.score_size * min(share, 1 - share) < FEW_ERRORS:
-                score_low, score_high = self.score_limits(share, z)
+                score_low, score_high = self.score_limits(share, normal_z)
                 low, high = min(low, score_low), max(high, score_high)
                 method += f"+{self.score_method}"
         else:
-            (low, high), method = self.score_limits(share, z), self.score_method
-        low /= low + (1 - low) * math.exp(self.optimism)
+            (low, high), method = self.score_limits(share, normal_z), self.score_method
+        low = tilted(low, math.exp(-self.optimism))
         return Limits(floor + width * low, floor + width * high, method)
 
     def score_limits(self, share: float, z: float) -> tuple[float, float]:
@@ -200,16 +212,19 @@ class Statistic:
 
     def _unbounded_limits(self, z: float) -> Limits:
         floor, method = self.bounds[0], self.variance_method
-        if floor == -math.inf or not floor < self.value < math.inf:
-            return (
-                self.wald_limits(z) if math.isfinite(self.value) else Limits(*self.bounds, method)
-            )
+        if not math.isfinite(self.value):
+            return Limits(*self.bounds, method)
+        if floor == -math.inf or self.value <= floor:
+            return self._symmetric_limits(z)
         excess = self.value - floor
         factor = math.exp(min(z * math.sqrt(self.variance) / excess, 700))
         return Limits(floor + excess / factor, floor + excess * factor, f"{method}-log")
 
-    def wald_limits(self, z: float) -> Limits:
-        """The value plus and minus z standard errors, cut off at the bounds."""
+    def wald_limits(self, level: float) -> Limits:
+        """The textbook interval: symmetric, with a normal quantile, and cut off at the bounds."""
+        return self._symmetric_limits(critical_value(level))
+
+    def _symmetric_limits(self, z: float) -> Limits:
         if math.isnan(self.variance):
             units = "clusters" if self.cells.clustered else "rows"
             raise InputError(
@@ -222,11 +237,11 @@ class Statistic:
 
     def methods(self) -> dict[str, Callable[[float], Limits]]:
         """The intervals beside the default and the bootstraps, as functions of the level."""
-        if not self.smooth:
-            return {}
-        return dict.fromkeys(
-            ("delong", "delta"), lambda level: self.wald_limits(critical_value(level))
-        )
+        return {"delong": self.wald_limits, "delta": self.wald_limits} if self.smooth else {}
+
+    def at_level(self, limits: Callable[[float], Limits]) -> Callable[[float], Limits]:
+        """Turn limits that take a number of standard errors into limits that take a level."""
+        return lambda level: limits(critical_value(level, self.degrees_of_freedom))
 
 
 class Rescaled(Statistic):
