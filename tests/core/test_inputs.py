@@ -58,6 +58,17 @@ def test_containers(make, truth):
     assert rw.binary(make(truth), make(PERCENT), frequency=make([2] * 15)).auc() == AUC
 
 
+@pytest.mark.parametrize("make", CONTAINERS.values(), ids=CONTAINERS)
+@pytest.mark.parametrize("stray", [None, "yse"])
+def test_long_columns_of_text(make, stray):
+    words, scores = WORDS * 5000, np.tile(SCORES, 5000)
+    assert rw.binary(make(words), scores).auc() == AUC
+    assert rw.binary(make([word.upper() for word in words[:9000]]), scores[:9000]).auc() == AUC
+    words[70_000] = stray
+    with pytest.raises(rw.InputError, match=f"{stray or 'missing'}.* at row 70000"):
+        rw.binary(make(words), scores)
+
+
 @pytest.mark.parametrize("dtype", [*"bBhHiIqQefdg", ">f8", ">i8"])
 def test_every_real_dtype(dtype):
     assert rw.binary(np.array(TRUTH, dtype), np.array(PERCENT, dtype)).auc() == AUC

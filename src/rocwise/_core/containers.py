@@ -96,7 +96,7 @@ def as_array(values: Any, argument: str) -> tuple[Array, Array | None]:
 
 def _from_pandas(values: Any) -> tuple[Array, Array | None]:
     dtype = getattr(values, "dtype", None)
-    if dtype is None or (isinstance(dtype, np.dtype) and dtype.kind != "O"):
+    if dtype is None or isinstance(dtype, np.dtype):
         return values.to_numpy(), None
     missing = np.asarray(values.isna())
     if getattr(dtype, "kind", "O") in "biuf" and hasattr(dtype, "numpy_dtype"):

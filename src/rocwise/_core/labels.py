@@ -90,6 +90,8 @@ def _code(array: Array, argument: str) -> tuple[Labels, Array | None]:
         return labels, None
     if kind in "iuf":
         return _code_numbers(array)
+    if kind == "O" and len(array) > GLANCE**2 and len(set(map(id, array[: 4 * GLANCE]))) <= GLANCE:
+        return _code_shared_objects(array, argument)
     if kind == "M" and np.datetime_data(array.dtype)[0] == "ns":
         array = array.astype("datetime64[us]")  # Nanoseconds would become bare integers.
     return _code_objects(array.tolist(), argument)
@@ -143,6 +145,20 @@ def _code_numbers(array: Array) -> tuple[Labels, Array | None]:
     codes, distinct = dense_ranks(ordered), np.empty(ordered.first_ranks[-1], numbers.dtype)
     distinct[codes] = numbers
     return Labels(codes, distinct.tolist()), missing if np.any(missing) else None
+
+
+def _code_shared_objects(array: Array, argument: str) -> tuple[Labels, Array | None]:
+    """Rows of text usually point to a few objects, so code the pointers and then only those."""
+    (pointers, distinct), _ = _code(np.frombuffer(array.tobytes(), np.intp), argument)
+    if len(distinct) == 2:
+        examples = np.array([pointers.argmin(), pointers.argmax()])
+    else:
+        examples = np.empty(len(distinct), np.int64)
+        examples[pointers] = np.arange(len(array))
+    (codes, levels), missing = _code_objects(array[examples].tolist(), argument)
+    is_same = len(levels) == len(distinct)
+    labels = Labels(pointers if is_same else codes[pointers], levels)
+    return labels, None if missing is None else missing[pointers]
 
 
 def _code_objects(values: list[Any], argument: str) -> tuple[Labels, Array | None]:

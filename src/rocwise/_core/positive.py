@@ -68,7 +68,7 @@ def split_classes(
     negative = labels.levels[matches.index(False)] if not all(matches) else None
     if matches == [False, True] and labels.codes.dtype == np.uint8:
         return labels.codes.view(np.bool_), positive, negative
-    if sum(matches) == 1:
+    if matches.count(True) == 1:
         return labels.codes == matches.index(True), positive, negative
     return np.array(matches, np.bool_)[labels.codes], positive, negative
 

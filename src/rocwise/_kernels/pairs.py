@@ -8,11 +8,18 @@ a positive that comes before a negative, one for a tie.
 import numpy as np
 
 from rocwise._kernels.jit import Array, frozen, inline, kernel
-from rocwise._kernels.keys import Ranking, to_key
+from rocwise._kernels.keys import Ranking
 from rocwise._kernels.partition import Buckets, partition
+from rocwise._kernels.presorted import half_wins_if_sorted
 from rocwise._kernels.search import BLOCK, build_index, count_below
 from rocwise._kernels.sorting import sort_keys
-from rocwise._kernels.ties import WORTH_PROBING, count_few_values, probe, set_aside
+from rocwise._kernels.ties import (
+    WORTH_PROBING,
+    count_few_values,
+    count_on_their_side,
+    probe,
+    set_aside,
+)
 
 # Up to this size of the smaller class, comparing every pair in vector registers is faster.
 FEW = 16
@@ -28,16 +35,18 @@ def _count_all(scores: Ranking, is_positive: Array) -> tuple[int, int]:
     """The half wins and the positives, by the quickest route that the scores allow."""
     rows = len(is_positive)
     if rows >= WORTH_PROBING:
-        half_wins, positives = _count_if_sorted(*scores, is_positive)
+        half_wins, positives = half_wins_if_sorted(*scores, is_positive)
         if half_wins >= 0:
             return half_wins, positives
         common, dominant, repeating = probe(scores)
         if dominant:
-            bits, classes, tied, wins = set_aside(*scores, is_positive, common)
-            half_wins, positives = _count_buckets(Ranking(frozen(bits), *scores[1:]), classes)
-            return half_wins + 2 * wins + tied * (rows - len(bits) - tied), positives + tied
+            rest, classes, _, (tied_fp, tied_tp) = set_aside(scores, is_positive, common)
+            half_wins, positives = _count_buckets(rest, classes)
+            before, after = count_on_their_side(*rest, classes, common)
+            half_wins += int(tied_fp) * (2 * before + int(tied_tp)) + 2 * after * int(tied_tp)
+            return half_wins, positives + int(tied_tp)
         if repeating and (table := count_few_values(scores, is_positive)):
-            negative, positive = table[1]
+            negative, positive = table[1].astype(np.int64)
             return int(negative @ (2 * positive.cumsum() - positive)), int(positive.sum())
     return _count_buckets(scores, is_positive)
 
@@ -60,24 +69,6 @@ def half_wins_within(buckets: Buckets) -> Array:
         lambda first, stop: _count(buckets.keys, buckets.bounds, first, stop, half_wins)
     )
     return half_wins
-
-
-@kernel
-def _count_if_sorted(bits: Array, flip: int, magnitude: int, is_positive: Array) -> tuple[int, int]:
-    """Half wins and positives of rows sorted either way; -1 at the first row out of order."""
-    turn = -np.int64(to_key(bits[0], flip, magnitude) > to_key(bits[-1], flip, magnitude))
-    previous = to_key(bits[0], flip, magnitude) ^ turn
-    half_wins = tp = tp_before_tie = fp_before_tie = 0
-    for i in range(len(bits)):
-        key, fp = to_key(bits[i], flip, magnitude) ^ turn, i - tp
-        if key < previous:
-            return -1, 0
-        new, positive = -np.int64(key > previous), np.int64(is_positive[i])
-        tp_before_tie += (tp - tp_before_tie) & new
-        fp_before_tie += (fp - fp_before_tie) & new
-        half_wins += ((fp - fp_before_tie) & -positive) | ((tp + tp_before_tie) & (positive - 1))
-        previous, tp = key, tp + positive
-    return (2 * tp * (len(bits) - tp) - half_wins if turn else half_wins), tp
 
 
 @kernel

@@ -4,15 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocwise._kernels.jit import Array, inline, kernel
+from rocwise._kernels.jit import Array, frozen, inline, kernel
 from rocwise._kernels.keys import Ranking, to_bits
-from rocwise._kernels.partition import NO_CARGO, Buckets, partition
+from rocwise._kernels.partition import Buckets, partition
+from rocwise._kernels.presorted import sorted_buckets
 from rocwise._kernels.sorting import sort_keys
 from rocwise._kernels.sums import add_exactly
-from rocwise._kernels.ties import count_few_values, probe
+from rocwise._kernels.ties import (
+    NO_WEIGHTS,
+    count_few_values,
+    count_on_their_side,
+    probe,
+    set_aside,
+)
 
-# Smaller inputs gain microseconds, which would not repay compiling the shortcut.
-WORTH_HASHING = 1 << 13
+# Smaller inputs gain microseconds, which would not repay compiling the shortcuts.
+WORTH_SHORTCUTS = 1 << 13
 
 
 class Ordered(NamedTuple):
@@ -33,11 +40,36 @@ def put_in_order(buckets: Buckets) -> Ordered:
 
 def tally(scores: Ranking, is_positive: Array, weights: Array | None = None) -> tuple[Array, Array]:
     """The bits of the distinct scores, and two rows of weights: negative, then positive."""
-    tied = weights is None and len(is_positive) >= WORTH_HASHING and any(probe(scores)[1:])
-    if tied and (table := count_few_values(scores, is_positive)):
-        return table[0], table[1].astype(np.float64)
-    cargo = NO_CARGO if weights is None else weights.view(np.int64)
-    return tally_ordered(scores, put_in_order(partition(scores, is_positive, cargo)))
+    weights = NO_WEIGHTS if weights is None else weights
+    if len(is_positive) >= WORTH_SHORTCUTS:
+        common, dominant, repeating = probe(scores)
+        if dominant:
+            return _tally_around(common, scores, is_positive, weights)
+        if repeating and (table := count_few_values(scores, is_positive, weights)):
+            return table
+        if ordered := sorted_buckets(scores, is_positive, weights.view(np.int64)):
+            return tally_ordered(scores, Ordered(*ordered))
+    return _tally_by_sorting(scores, is_positive, weights)
+
+
+def _tally_by_sorting(scores: Ranking, is_positive: Array, weights: Array) -> tuple[Array, Array]:
+    return tally_ordered(
+        scores, put_in_order(partition(scores, is_positive, weights.view(np.int64)))
+    )
+
+
+def _tally_around(
+    common: int, scores: Ranking, is_positive: Array, weights: Array
+) -> tuple[Array, Array]:
+    """Sort only the rows without the common score, and put its column among theirs."""
+    *rest, tied = set_aside(scores, is_positive, common, weights)
+    bits, totals = _tally_by_sorting(*rest)
+    place, _ = count_on_their_side(frozen(bits), *scores[1:], np.ones(len(bits), np.bool_), common)
+    column = np.array(tied)[:, None]
+    return (
+        np.concatenate((bits[:place], [common], bits[place:])),
+        np.concatenate((totals[:, :place], column, totals[:, place:]), axis=1),
+    )
 
 
 def tally_ordered(scores: Ranking, ordered: Ordered) -> tuple[Array, Array]:

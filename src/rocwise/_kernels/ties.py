@@ -5,6 +5,7 @@ import numpy as np
 from rocwise._kernels.jit import Array, frozen, inline, kernel
 from rocwise._kernels.keys import SIGN_BIT, Ranking, to_key
 from rocwise._kernels.sorting import sort_keys
+from rocwise._kernels.sums import add_exactly
 
 # Fewer rows than this are ranked sooner than they are probed.
 WORTH_PROBING = 1 << 9
@@ -12,6 +13,7 @@ MOST_SLOTS = 1 << 15
 MOST_COLLISIONS = 32
 # The bits of negative zero, which `_plain` never returns.
 VACANT = SIGN_BIT
+NO_WEIGHTS = frozen(np.empty(0))
 
 
 def probe(scores: Ranking) -> tuple[int, bool, bool]:
@@ -19,13 +21,24 @@ def probe(scores: Ranking) -> tuple[int, bool, bool]:
     return _probe(scores.bits, min(64 + (len(scores.bits) >> 11), 256))
 
 
-def count_few_values(scores: Ranking, is_positive: Array) -> tuple[Array, Array] | None:
-    """The bits of the distinct scores in order, and each class's rows; None if too many."""
+def count_few_values(
+    scores: Ranking, is_positive: Array, weights: Array = NO_WEIGHTS
+) -> tuple[Array, Array] | None:
+    """The bits of the distinct scores in order, and each class's weight; None if too many."""
     slots = min(1 << (len(is_positive) // 4).bit_length(), MOST_SLOTS)
-    table, hits = np.full(slots, VACANT), np.empty((slots, 2), np.int64)
-    used = np.empty(slots // 4, np.int64)
-    distinct = _hash_count(scores.bits, frozen(is_positive).view(np.uint8), table, hits, used)
-    return _in_order(*scores[1:], table, hits, used[:distinct]) if distinct else None
+    table, sums, used = np.full(slots, VACANT), np.empty((slots, 4)), np.empty(slots // 4, np.int64)
+    classes = frozen(is_positive).view(np.uint8)
+    distinct = _hash_count(scores.bits, classes, frozen(weights), table, sums, used)
+    return _in_order(*scores[1:], table, sums, used[:distinct]) if distinct else None
+
+
+def set_aside(
+    scores: Ranking, is_positive: Array, common: int, weights: Array = NO_WEIGHTS
+) -> tuple[Ranking, Array, Array, tuple[float, float]]:
+    """The rows without the common score, and the negative and positive weight of those with it."""
+    columns = scores.bits, frozen(is_positive), frozen(weights)
+    bits, classes, weights, negative, positive = _set_aside(*columns, common)
+    return Ranking(frozen(bits), *scores[1:]), classes, weights, (negative, positive)
 
 
 @inline
@@ -51,8 +64,13 @@ def _probe(bits: Array, size: int) -> tuple[int, bool, bool]:
 
 
 @kernel
-def _hash_count(bits: Array, classes: Array, table: Array, hits: Array, used: Array) -> int:
-    """Fill a table with open addressing. Return how many slots it used, or 0 on giving up."""
+def _hash_count(
+    bits: Array, classes: Array, weights: Array, table: Array, sums: Array, used: Array
+) -> int:
+    """Fill a table with open addressing. Return how many slots it used, or 0 on giving up.
+
+    A slot's sums are those of the two classes, and then what rounding lost from each.
+    """
     last, distinct = np.uint64(len(table) - 1), 0
     for i in range(len(bits)):
         value = _plain(bits[i])
@@ -65,48 +83,72 @@ def _hash_count(bits: Array, classes: Array, table: Array, hits: Array, used: Ar
             if table[slot] != value:
                 if table[slot] != VACANT or distinct == len(used):
                     return 0
-                table[slot], hits[slot, 0], hits[slot, 1], used[distinct] = value, 0, 0, slot
+                table[slot], used[distinct] = value, slot
+                sums[slot, 0] = sums[slot, 1] = sums[slot, 2] = sums[slot, 3] = 0
                 distinct += 1
-        hits[slot, classes[i]] += 1
+        if len(weights):
+            total, error = classes[i], classes[i] + 2
+            sums[slot, total], sums[slot, error] = add_exactly(
+                sums[slot, total], sums[slot, error], weights[i]
+            )
+        else:
+            sums[slot, classes[i]] += 1
     return distinct
 
 
 @kernel
 def _in_order(
-    flip: int, magnitude: int, table: Array, hits: Array, used: Array
+    flip: int, magnitude: int, table: Array, sums: Array, used: Array
 ) -> tuple[Array, Array]:
-    values, counts = np.empty(len(used), np.int64), np.empty((2, len(used)), np.int64)
+    values, counts = np.empty(len(used), np.int64), np.empty((2, len(used)))
     for i in range(len(used)):
         values[i] = to_key(table[used[i]], flip, magnitude)
     origins = sort_keys(values)
     for i in range(len(used)):
         slot = used[origins[i]]
-        values[i], counts[0, i], counts[1, i] = table[slot], hits[slot, 0], hits[slot, 1]
+        values[i] = table[slot]
+        counts[0, i], counts[1, i] = sums[slot, 0] + sums[slot, 2], sums[slot, 1] + sums[slot, 3]
     return values, counts
 
 
 @kernel
-def set_aside(
-    bits: Array, flip: int, magnitude: int, is_positive: Array, common: int
-) -> tuple[Array, Array, int, int]:
-    """The bits and classes of the rows without the common score, and the positives that have it.
-
-    Last come the pairs of one such row and one other that are ranked rightly.
-    """
+def _set_aside(
+    bits: Array, is_positive: Array, weights: Array, common: int
+) -> tuple[Array, Array, Array, float, float]:
     others = tied_positives = 0
     for i in range(len(bits)):
         others += _plain(bits[i]) != common
         tied_positives += (_plain(bits[i]) == common) & is_positive[i]
+    # Every row is written, and only those to keep move the cursor on: hence the spare place.
     rest, classes = np.empty(others + 1, np.int64), np.empty(others + 1, np.bool_)
     place = np.uint64(0)
     for i in range(len(bits)):
         value = _plain(bits[i])
         rest[place], classes[place] = value, is_positive[i]
         place += np.uint64(value != common)
-    key, positives_before, negatives_after = to_key(common, flip, magnitude), 0, 0
-    for i in range(others):
-        before = to_key(rest[i], flip, magnitude) < key
-        positives_before += before & classes[i]
-        negatives_after += not (before | classes[i])
-    wins = positives_before * (len(bits) - others - tied_positives)
-    return rest[:others], classes[:others], tied_positives, wins + negatives_after * tied_positives
+    kept = np.empty(min(others + 1, len(weights) + 1))
+    negative, positive = float(len(bits) - others - tied_positives), float(tied_positives)
+    if len(weights):
+        negative = positive = negative_error = positive_error = 0.0
+        place = np.uint64(0)
+        for i in range(len(bits)):
+            tied, kept[place] = _plain(bits[i]) == common, weights[i]
+            place += np.uint64(not tied)
+            shares = np.float64(tied & is_positive[i]), np.float64(tied & ~is_positive[i])
+            positive, positive_error = add_exactly(positive, positive_error, weights[i] * shares[0])
+            negative, negative_error = add_exactly(negative, negative_error, weights[i] * shares[1])
+        negative, positive = negative + negative_error, positive + positive_error
+    return rest[:others], classes[:others], kept[: min(others, len(weights))], negative, positive
+
+
+@kernel
+def count_on_their_side(
+    bits: Array, flip: int, magnitude: int, is_positive: Array, score: int
+) -> tuple[int, int]:
+    """How many positives come before a score, and how many negatives after it."""
+    key, positives, negatives = to_key(score, flip, magnitude), 0, 0
+    for i in range(len(bits)):
+        before = to_key(bits[i], flip, magnitude) < key
+        positives += before & is_positive[i]
+        negatives += not (before | is_positive[i])
+    return positives, negatives
