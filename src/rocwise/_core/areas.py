@@ -67,7 +67,7 @@ def partial_auc(totals: Array, span: Range) -> Array:
 
 def _height(fpr: Array, tpr: Array, x: float) -> float:
     """The ROC curve's height on reaching FPR x."""
-    last = max(fpr.searchsorted(x) - 1, 0)
+    last = max(int(fpr.searchsorted(x)) - 1, 0)
     return np.interp(x, fpr[last : last + 2], tpr[last : last + 2]) if x else 0.0
 
 

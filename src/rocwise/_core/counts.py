@@ -121,7 +121,7 @@ class Counts:
             number = python_number(score)
             return number < threshold if self.descending else number > threshold
 
-        return bisect_left(self.scores, True, key=spared)  # type: ignore[call-overload]
+        return bisect_left(self.scores, True, key=spared)
 
 
 def _decoded(bits: Array, scores: Array, distinct: Array | None) -> Array:

@@ -66,7 +66,7 @@ def _from_objects(array: Array, missing: Array | None, argument: str) -> Array:
         narrow = array.astype(np.float64)
         if np.array_equal(narrow, array, equal_nan=True):
             return narrow
-    values = array.tolist() if missing is None else np.where(missing, None, array.astype(object))
+    values = array.tolist() if missing is None else np.where(missing, np.nan, array.astype(object))
     numbers = [_as_number(value, row, argument) for row, value in enumerate(values)]
     whole = [number for number in numbers if type(number) is int]
     if whole and max(map(abs, whole)) > EXACT_INTEGERS:
@@ -75,7 +75,7 @@ def _from_objects(array: Array, missing: Array | None, argument: str) -> Array:
     if any(type(number) is Fraction for number in numbers):
         # Decimals, as databases return them, stand for their nearest floats unless that merges two.
         distinct = {number for number in numbers if number == number}
-        in_range = all(type(number) is float or abs(number) < 1e308 for number in distinct)
+        in_range = all(type(number) is float or -1e308 < number < 1e308 for number in distinct)
         if not in_range or len(set(map(float, distinct))) < len(distinct):
             return np.array(numbers, object)
     return np.array(numbers, np.float64)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -30,9 +30,14 @@ class _KernelCache(FunctionCache):
             super().save_overload(signature, compiled)
 
 
+def _compile(function: Function, **options: Any) -> Any:
+    shared: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+    return numba.njit(**shared, **options)(function)
+
+
 def kernel(function: Function) -> Function:
     """Compile at the first call, release the GIL, and keep the machine code on disk."""
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = _compile(function, nogil=True)
     with suppress(RuntimeError):  # If no folder is writable, each process compiles for itself.
         compiled._cache = _KernelCache(function)
     return cast(Function, compiled)
@@ -40,8 +45,7 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Compile a few lines that only kernels call, without the cost of a Python entry point."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    return cast(Function, _compile(function, no_cpython_wrapper=True, forceinline=True))
 
 
 def frozen(array: Array) -> Array:

@@ -62,8 +62,8 @@ def _tally_around(
     common: int, scores: Ranking, is_positive: Array, weights: Array
 ) -> tuple[Array, Array]:
     """Sort only the rows without the common score, and put its column among theirs."""
-    *rest, tied = set_aside(scores, is_positive, common, weights)
-    bits, totals = _tally_by_sorting(*rest)
+    rest, classes, rest_weights, tied = set_aside(scores, is_positive, common, weights)
+    bits, totals = _tally_by_sorting(rest, classes, rest_weights)
     place, _ = count_on_their_side(frozen(bits), *scores[1:], np.ones(len(bits), np.bool_), common)
     column = np.array(tied)[:, None]
     return (
