@@ -315,6 +315,17 @@ def test_predicted_labels_give_a_confusion_matrix(column):
         rw.confusion(truth, predicted)
 
 
+@pytest.mark.parametrize("design", [(), ("frequency",), ("frequency", "cluster")])
+def test_a_weighted_class_has_the_intervals_of_its_own_confusion_matrix(design):
+    y, s = simulated()
+    options = {name: 1 + np.arange(120) % len(name) for name in ("sample_weight", *design)}
+    c = rw.multiclass(y, s.argmax(axis=1), **options).confusion[2]
+    alone = rw.confusion(y == 2, s.argmax(axis=1) == 2, **options)
+    for rate in ("recall", "specificity", "f1"):
+        assert [*c.rate(rate).ci()] == close([*alone.rate(rate).ci()])
+        assert c.rate(rate).standard_error == close(alone.rate(rate).standard_error)
+
+
 def test_two_classes_agree_with_the_binary_evaluation():
     y, logits = simulated(300, 2, signal=0.7)
     p = softmax(logits, axis=1)

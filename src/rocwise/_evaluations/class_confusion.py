@@ -19,7 +19,7 @@ from rocwise._evaluations.notes import dropped_notes
 from rocwise._inference import margins
 from rocwise._inference.estimate import Estimate
 from rocwise._inference.margins import Agreement, AveragedRate, Predictions, with_rest
-from rocwise._inference.rowwise import share_of
+from rocwise._inference.rowwise import share_of, weights_of
 from rocwise._kernels.jit import Array
 
 CLASS_RATES = ("precision", "recall", "specificity", "f1")
@@ -75,17 +75,33 @@ class ClassConfusion(Labelled[Confusion]):
 
     @lazy
     def _counts(self) -> Array:
+        """Each class's (tp, fp, fn, tn)."""
         return np.array(with_rest(self._predictions.margins))
 
+    @lazy
+    def _squares_and_sizes(self) -> tuple[Array, Array]:
+        """`_counts` of squared weights and of observations, which spare each class a pass."""
+        rows = self._predictions.rows
+        frequency = np.ones(rows.size) if rows.frequency is None else rows.frequency
+        stack = np.stack((weights_of(rows) * rows.sample_weight, frequency))
+        counts = np.array(with_rest(self._predictions.summed(stack)))
+        return counts[:, 0], counts[:, 1]
+
     def _part(self, index: int) -> Confusion:
-        predictions, label = self._predictions, self._labels[index]
-        tp, fp, fn, tn = self._counts[:, index]
+        predictions = self._predictions
+
+        def matrix_of(counts: Array) -> Array:
+            tp, fp, fn, tn = counts[:, index]
+            return np.array([[tn, fp], [fn, tp]])
 
         def locate() -> Array:
             return 2 * (predictions.truth == index) + (predictions.predicted == index)
 
-        cells = Cells(np.array([[tn, fp], [fn, tp]]), predictions.rows, locate)
-        return Confusion._of(cells, Classes(label, None))
+        cells = Cells(matrix_of(self._counts), predictions.rows, locate)
+        if cells.weighted:
+            squares, sizes = map(matrix_of, self._squares_and_sizes)
+            cells.squares, cells.sizes = squares, sizes.sum(axis=1)
+        return Confusion._of(cells, Classes(self._labels[index], None))
 
     def rate(self, name: str | Rate, average: str | None = None) -> Estimate:
         """A rate of each class against the rest, averaged "macro", "weighted" or "micro".

@@ -1,9 +1,11 @@
 """Statistics over groups: their AUCs' intervals and mean, and two that share clusters."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
+from rocwise._core import areas
+from rocwise._core.cells import Cells
 from rocwise._core.grouped import GroupTables, varies_within
 from rocwise._core.lazy import lazy
 from rocwise._core.rows import Rows
@@ -24,33 +26,47 @@ from rocwise._kernels.jit import Array
 
 
 class SummarisedAuc(Auc):
-    """An AUC of which only the variance and the sizes of the classes are known."""
+    """An AUC of independent rows, known only by its variance and what its classes are worth."""
 
-    def __init__(self, value: float, variance: float, sizes: Array) -> None:
-        self.value, self.variance, self.effective_sizes = value, variance, sizes
-        self.bounds = 0, 1
+    def __init__(self, value: float, variance: float, negatives: float, positives: float) -> None:
+        sizes = np.array([negatives, positives])
+        Statistic.__init__(
+            self, "AUC", Cells(sizes[:, None]), areas.auc, stratified=True, value=value
+        )
+        self.variance, self.effective_sizes = variance, sizes
 
 
 def auc_limits(tables: GroupTables, level: float) -> Array:
     """The default interval of every group's AUC, shaped (2, groups). There must be no clusters."""
+    variances, worth = _variances_and_worth(tables)
+    z = critical_value(level)
+
+    @cache  # Small groups are often alike.
+    def limits_of(*summary: float) -> tuple[float, float]:
+        return SummarisedAuc(*summary).limits(z)[:2]
+
+    summaries = np.column_stack((tables.aucs, variances, *worth)).tolist()
+    limits = np.full((tables.count, 2), np.nan)
+    for group in np.flatnonzero(~np.isnan(tables.aucs)).tolist():
+        limits[group] = limits_of(*summaries[group])
+    return limits.T
+
+
+def _variances_and_worth(tables: GroupTables) -> tuple[Array, Array]:
+    """DeLong's variance of each group's AUC, and Kish's size of each of its classes."""
     rows = tables.sample.rows
-    squares = None if rows.sample_weight is None else rows.weight * rows.sample_weight
-    if squares is None:
+    if rows.sample_weight is None:
         totals, starts = tables.segments
         spreads = np.add.reduceat(totals * tables.auc_gradients() ** 2, starts[:-1], axis=1)
         worth = tables.weights
     else:
+        squares = rows.weight * rows.sample_weight
         spreads = tables.sum_by_class(squares * tables.auc_influences() ** 2)
         with np.errstate(invalid="ignore"):
             worth = tables.weights * (tables.weights / tables.sum_by_class(squares))
-    # DeLong's correction, which is undefined for a class of one row.
+    # A class of one row shows no spread, which leaves the variance undefined.
     corrections = tables.sizes / np.where(tables.sizes == 1, np.nan, tables.sizes - 1)
-    variances = (spreads * corrections).sum(axis=0)
-    limits, z = np.full((2, tables.count), np.nan), critical_value(level)
-    for group in np.flatnonzero(~np.isnan(tables.aucs)).tolist():
-        auc = SummarisedAuc(tables.aucs.item(group), variances.item(group), worth[:, group])
-        limits[:, group] = auc.limits(z)[:2]
-    return limits
+    return (spreads * corrections).sum(axis=0), worth
 
 
 class MeanAuc(PairStatistic):
