@@ -83,7 +83,7 @@ def test_positive_and_direction():
     assert "--positive" in refusal(line)
     found = record(f"{line} --positive FRAUD --direction higher --direction lower")
     assert [model["auc"]["value"] for model in found["models"]] == [1, 1]
-    assert "--direction 'lower'" in run(f"{line} --positive fraud").stdout
+    assert "--direction lower" in run(f"{line} --positive fraud").stdout
 
 
 def test_infinite_and_huge_scores_stay_exact_in_strict_json():
@@ -236,7 +236,7 @@ def test_the_suggested_command_works():
         ("report odd.csv --truth typo --score s", "line 4: column 'typo' has a third label, 'yse'"),
         ("report odd.csv --truth y --score s --weight w", "line 3: column 'w' has the negative"),
         ("report odd.csv --truth one --score s", "Column 'one' has only one class"),
-        (f"report {READERS} --positive ill", "None is 'ill'"),
+        (f"report {READERS} --positive ill", "Neither is 'ill'"),
         (f"report {READERS} --threshold 0,5", "decimal point"),
         (f"report {READERS} --level 95", "between 0 and 1"),
         (f"report {READERS} --direction up", "'higher', 'lower'"),

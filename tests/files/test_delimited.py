@@ -87,7 +87,7 @@ FAULTS = [
     ("", "is empty"),
     ("outcome,risk\n1,\x1b[31m\n", r"holds '\\x1b\[31m'"),
     (gzip.compress(CLEAN.encode())[:-12], "damaged or cut short"),
-    (b"%PDF-1.7\n", "a PDF document"),
+    (b"%PDF-1.7\n", "not delimited text"),
 ]
 
 

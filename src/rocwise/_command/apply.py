@@ -1,6 +1,6 @@
 """`rocwise apply`"""
 
-from rocwise._command.options import Apply
+from rocwise._command.requests import Apply
 from rocwise._command.terminal import tell
 from rocwise._core.errors import InputError
 from rocwise._core.text import rule_text

@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from rocwise._command.loading import Dataset
-from rocwise._command.options import Compare
-from rocwise._command.outputs import check_suffixes, write_plot, write_table
-from rocwise._command.overview import add_notes, add_rows
-from rocwise._command.parsing import typed_number
+from rocwise._command.dataset import Dataset
+from rocwise._command.outputs import write_outputs
+from rocwise._command.requests import Compare
 from rocwise._command.results import Results
+from rocwise._command.two_classes import evaluate
 from rocwise._core.errors import InputError
-from rocwise._evaluations.display import Summary, Table
-from rocwise._evaluations.measures import NO_THRESHOLD, take_measure
+from rocwise._evaluations.display import Summary, Table, summary_of
+from rocwise._evaluations.measures import NO_THRESHOLD, WHOLE_CURVE, rate_named, take_measure
 from rocwise._evaluations.models import Comparisons
 from rocwise._inference.compare import Comparison, compare
 
@@ -22,42 +21,49 @@ VERDICTS = {
 }
 
 
-def run(request: Compare) -> int:
-    check_suffixes(request.plot, request.table)
+def run(request: Compare, dataset: Dataset) -> int:
+    statistic = request.statistic
+    threshold = NO_THRESHOLD if request.own_cut is None else request.own_cut
+    _check_statistic(request, threshold)
     results = Results(request.level)
-    dataset = Dataset("compare", request.data, request.plot, request.table)
-    if len(dataset.scores) < 2:
-        raise InputError("There is nothing to compare. Give --score twice: the new, then the old.")
-    directed = request.gate or request.margin or request.alternative != "two-sided"
-    if directed and len(dataset.scores) > 2:
-        raise InputError(
-            "--gate, --margin and --alternative take two scores: the new, then the old."
-        )
-    typed, statistic = request.threshold, request.statistic.lower().replace("-", "_")
-    threshold = NO_THRESHOLD if typed is None else typed_number("--threshold", typed)
+    models = evaluate(dataset, results)
+    estimates = {name: take_measure(ev, statistic, threshold) for name, ev in models.items()}
+    measured = {name: results.measured(estimate) for name, estimate in estimates.items()}
+    results.record["models"] = [{"name": name, statistic: measured[name]} for name in models]
+    title = estimates[dataset.scores[0]].name
+    results.summaries.append(Summary(title, [measured[name].row(name) for name in models]))
 
-    with dataset.explaining():
-        models = dataset.models()
-        add_rows(results, dataset, models._first)
-        estimates = {name: take_measure(ev, statistic, threshold) for name, ev in models.items()}
-        measured = {name: results.measured(estimate) for name, estimate in estimates.items()}
-        results.record["models"] = [{"name": name, statistic: measured[name]} for name in models]
-        title = estimates[dataset.scores[0]].name
-        results.summaries.append(Summary(title, [measured[name].row(name) for name in models]))
-        verdict = "pass"
-        if len(models) == 2:
-            first, second = estimates.values()
-            test = compare(first, second, request.alternative, request.margin, level=request.level)
-            table = _add_pair(results, test, *models, gate=request.gate)
-            verdict = test.verdict if request.gate else verdict
-        else:
-            comparisons = models.compare(statistic, threshold=threshold, level=request.level)
-            table = add_comparisons(results, comparisons)
-        add_notes(results, models.notes)
-        write_plot(request.plot, models, dataset, request.level)
-        write_table(request.table, lambda: table, dataset)
+    is_blocked = False
+    if len(models) == 2:
+        first, second = estimates.values()
+        test = compare(first, second, request.alternative, request.margin, level=request.level)
+        table = _add_pair(results, test, *models, gate=request.gate)
+        is_blocked = request.gate and test.verdict != "pass"
+    else:
+        comparisons = models.compare(statistic, threshold=threshold, level=request.level)
+        table = add_comparisons(results, comparisons)
+    results.add_notes(models.notes)
+    write_outputs(request, dataset, models, lambda: table)
     results.print(as_json=request.json)
-    return 0 if verdict == "pass" else NOT_PASSED
+    return NOT_PASSED if is_blocked else 0
+
+
+def _check_statistic(request: Compare, threshold: Any) -> None:
+    """Refuse the slips that would let a gate test something else, or pass any model."""
+    if request.statistic in WHOLE_CURVE:
+        if threshold is not NO_THRESHOLD:
+            raise InputError(
+                f"{request.statistic} does not depend on a cut. Leave out --threshold, "
+                "or name a rate, as in --statistic sensitivity."
+            )
+        is_share = request.statistic != "log_loss"
+    else:
+        is_share = rate_named(request.statistic, threshold).bounds[1] == 1
+    if is_share and request.margin >= 1:
+        raise InputError(
+            f"--margin is {request.margin:g}, but {request.statistic} is at most 1. "
+            f"For {request.margin:g}%, give {request.margin / 100:g}."
+        )
 
 
 def _add_pair(results: Results, test: Comparison, first: str, second: str, *, gate: bool) -> Table:
@@ -80,5 +86,5 @@ def add_comparisons(results: Results, comparisons: Comparisons) -> Table:
     results.record |= {"comparisons": table, "joint": comparisons.joint}
     (first, second), test = next(iter(comparisons.pairs.items()))
     alone = Summary(f"{first} minus {second}", notes=[str(test)])
-    results.summaries.append(alone if len(comparisons.pairs) == 1 else comparisons._summary())
+    results.summaries.append(alone if len(comparisons.pairs) == 1 else summary_of(comparisons))
     return table

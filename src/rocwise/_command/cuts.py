@@ -9,7 +9,7 @@ from rocwise._core.text import count_text, number_text
 from rocwise._evaluations.binary import COUNTS
 from rocwise._evaluations.confusion import SUMMARY_RATES, Confusion
 from rocwise._evaluations.cutoff import Cutoff
-from rocwise._evaluations.display import Summary
+from rocwise._evaluations.display import Summary, summary_of
 from rocwise._evaluations.validation import Validation
 
 RATES = (*SUMMARY_RATES, "youden")
@@ -46,10 +46,19 @@ class Cut:
         return [["", self.heading, self.results.interval_heading], *rows]
 
     def summaries(self, title: str) -> list[Summary]:
-        matrix = self.confusion._summary()._replace(
-            title=f"{title}: {self.confusion.rule}", notes=()
-        )
+        matrix = summary_of(self.confusion, title=f"{title}: {self.confusion.rule}", notes=())
         return [matrix, Summary("", self._grid(), header=True)]
+
+    def warnings(self) -> list[str]:
+        """A cut beyond all the scores is often on another scale than they are."""
+        confusion = self.confusion
+        if confusion.tp + confusion.fp and confusion.tn + confusion.fn:
+            return []
+        rows = "every" if confusion.tp + confusion.fp else "no"
+        return [
+            f"{confusion.rule} flags {rows} row. Check the threshold's scale: "
+            "a score of 55% is read as 0.55."
+        ]
 
     def brief(self) -> dict[str, str]:
         """One row of a table that has a row for each model."""

@@ -1,60 +1,84 @@
 """The part of a report that `--by` adds."""
 
+import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
-from rocwise._command.loading import Dataset
 from rocwise._command.results import Results
-from rocwise._evaluations.display import Summary, Table
+from rocwise._evaluations.display import Summary, Table, summary_of
 from rocwise._evaluations.groups import Groups
-from rocwise._evaluations.measures import NO_THRESHOLD
 
 # Intervals take an evaluation of each group, and no one reads thousands of them.
 MOST_GROUPS_WITH_INTERVALS = 1000
 AT_THE_CUT = ("flagged", "sensitivity", "specificity", "ppv")
 
 
+class Grouped(NamedTuple):
+    """The results of all models within groups. Only one model's groups can be drawn."""
+
+    table: Table
+    notes: list[str]
+    drawn: Groups | None
+
+
+def group_labels(column: Any) -> Any:
+    """Text that is plainly whole numbers as numbers, so that month 2 comes before month 10."""
+    if not isinstance(column, pl.Series) or column.dtype != pl.String:
+        return column
+    numbers = column.cast(pl.Int64, strict=False)
+    return numbers if numbers.cast(pl.String).eq_missing(column).all() else column
+
+
 def add_groups(
     results: Results,
-    dataset: Dataset,
     column: str,
+    labels: Any,
     evaluations: Mapping[str, Any],
-    records: list[dict[str, Any]],
-    thresholds: Mapping[str, Any] | None = None,
-) -> tuple[Groups | None, Table, list[str]]:
-    """Evaluate each model within groups, and at its one threshold if it has any.
-
-    Returns the groups if there is one model, a table of all the results, and their notes.
-    """
+    thresholds: Mapping[str, Any] | None,
+) -> Grouped:
+    """Evaluate each model within groups, and at its one threshold if it has any."""
     tables, notes = [], []
-    for (name, evaluation), record in zip(evaluations.items(), records, strict=True):
-        groups: Groups = evaluation.by(dataset.column(column))
+    for record in results.record["models"]:
+        name = record["name"]
+        groups: Groups = evaluations[name].by(labels)
         table = groups.table(ci=len(groups) <= MOST_GROUPS_WITH_INTERVALS, level=results.level)
         title = f"{name} by {column}"
-        threshold = NO_THRESHOLD if thresholds is None else thresholds[name]
-        if threshold is not NO_THRESHOLD:
+        if thresholds is not None:
             reason = {"reason": table.pop("reason")} if "reason" in table else {}
-            table = Table(table | groups.table(*AT_THE_CUT, threshold=threshold) | reason)
-            title += f", with rates at {evaluation.at(threshold).rule}"
+            table = Table(table | groups.table(*AT_THE_CUT, threshold=thresholds[name]) | reason)
+            title += f", with rates at {evaluations[name].at(thresholds[name]).rule}"
+        table["group"] = np.array([str(group) for group in groups], object)
         record["groups"] = table
-        results.summaries.append(table._summary()._replace(title=title))
+        results.summaries.append(summary_of(table, title=title))
         if len(groups) == 2:
             gap = record["gap"] = groups.compare(*groups, level=results.level)
-            results.summaries.append(
-                Summary("", notes=[f"{' minus '.join(map(str, groups))}: {gap}"])
-            )
+            if not math.isnan(gap.difference):
+                pair = " minus ".join(table["group"])
+                results.summaries.append(Summary("", notes=[f"{pair}: {gap}"]))
         tables.append(Table({"model": [name] * len(groups), **table}))
-        notes += groups.notes
-    return groups if len(tables) == 1 else None, _stacked(tables), notes
+        notes += groups.notes + _alike_in_case(table["group"])
+    return Grouped(_stacked(tables), notes, groups if len(tables) == 1 else None)
+
+
+def _alike_in_case(groups: Any) -> list[str]:
+    """Male and male are probably one group, but the genotypes Aa and aa are not."""
+    spellings: dict[str, str] = {}
+    for group in groups:
+        if (other := spellings.setdefault(group.casefold(), group)) != group:
+            return [
+                f"Groups such as {other!r} and {group!r} differ only in letter case, and are kept "
+                "apart. If they are the same, spell them alike."
+            ]
+    return []
 
 
 def _stacked(tables: list[Table]) -> Table:
-    names = dict.fromkeys(name for table in tables for name in table)
-    return Table(
-        {
-            name: np.concatenate([table.get(name, [""] * len(table["model"])) for table in tables])
-            for name in names
-        }
-    )
+    """One table under another. Only some may have a column of reasons."""
+    stacked = Table()
+    for name in dict.fromkeys(name for table in tables for name in table):
+        parts = [table.get(name, [""] * len(table["model"])) for table in tables]
+        stacked[name] = np.concatenate(parts)
+    return stacked

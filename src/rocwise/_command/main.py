@@ -1,10 +1,11 @@
-"""The entry point: it parses options, runs one command, and turns errors into exit statuses."""
+"""The entry point: it parses the options and runs one command."""
 
 import gc
-import os
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import MISSING, fields, is_dataclass
+from functools import partial
 from importlib import import_module
 from inspect import Parameter, Signature
 from typing import Annotated, Any
@@ -12,18 +13,19 @@ from typing import Annotated, Any
 import typer
 
 import rocwise
-from rocwise._command import options
-from rocwise._command.terminal import announce_compiling, tell
+from rocwise._command import requests
+from rocwise._command.status import discard_unwritten, status_of, unwind_when_terminated
+from rocwise._command.terminal import announce_compiling
+from rocwise._command.wording import naming_columns
 from rocwise._core.errors import InputError
 
-BAD_INPUT = 2
 # Each command's options. Its module, which has the same name, is imported only if it runs.
 COMMANDS: dict[str, type] = {
-    "report": options.Report,
-    "threshold": options.Choose,
-    "apply": options.Apply,
-    "compare": options.Compare,
-    "sample-size": options.Plan,
+    "report": requests.Report,
+    "threshold": requests.Choose,
+    "apply": requests.Apply,
+    "compare": requests.Compare,
+    "sample-size": requests.Plan,
 }
 
 app = typer.Typer(
@@ -49,7 +51,7 @@ def _rocwise(
 ) -> None:
     """Evaluate classifiers and diagnostic markers.
 
-    Exit status: 0 done, 1 a gate not passed, 2 bad input or usage.
+    Exit status: 0 done, 1 a gate not passed, 2 bad input or usage, 3 a fault in rocwise.
     """
 
 
@@ -66,19 +68,17 @@ def _parameters(group: Any) -> Iterator[Parameter]:
 
 
 def _filled(group: Any, values: dict[str, Any]) -> Any:
-    return group(
-        **{
-            field.name: _filled(field.type, values)
-            if is_dataclass(field.type)
-            else values[field.name]
-            for field in fields(group)
-        }
-    )
+    """The reverse: a dataclass, and those inside it, from the flat values."""
+    arguments = {}
+    for field in fields(group):
+        is_group = is_dataclass(field.type)
+        arguments[field.name] = _filled(field.type, values) if is_group else values[field.name]
+    return group(**arguments)
 
 
 def _register(name: str, group: type) -> None:
     def command(**values: Any) -> None:
-        raise typer.Exit(_run(name.replace("-", "_"), _filled(group, values)))
+        raise typer.Exit(status_of(lambda: _run(name, _filled(group, values))))
 
     parameters = list(_parameters(group))
     command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
@@ -86,22 +86,21 @@ def _register(name: str, group: type) -> None:
     app.command(name, help=group.__doc__, short_help=group.__doc__)(command)
 
 
-def _run(module: str, request: Any) -> int:
-    try:
-        run = import_module(f"rocwise._command.{module}").run
+def _run(name: str, request: Any) -> int | None:
+    if sys.stdout is None:
+        raise InputError("Standard output is closed. Send it to a file or to /dev/null instead.")
+    module = f"rocwise._command.{name.replace('-', '_')}"
+    if not isinstance(request, requests.OnData):
         with announce_compiling():
-            return run(request) or 0
-    except BrokenPipeError:  # The reader has what it wanted, as with `| head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + 13
-    except InputError as error:
-        problem = str(error)
-    except OSError as error:
-        problem = f"{error.strerror or error}. Check the disk's space and the folder's permissions."
-    except MemoryError:
-        problem = "The data does not fit in memory. Try --out-of-core."
-    tell(f"Error: {problem}")
-    return BAD_INPUT
+            return import_module(module).run(request)
+
+    from rocwise._command.dataset import Dataset
+
+    with ThreadPoolExecutor(1) as pool:  # Numba takes as long to import as a large file to read.
+        command = pool.submit(import_module, module)
+        dataset = Dataset(name, request)
+    with announce_compiling(), naming_columns(dataset):
+        return command.result().run(request, dataset)
 
 
 for _name, _group in COMMANDS.items():
@@ -112,7 +111,11 @@ def main() -> None:
     """Run the command line."""
     # A run is mostly imports, whose objects live to the end. Collecting them wastes a fifth of it.
     gc.set_threshold(200_000)
+    # Reading gives up the interpreter often, and must not wait 5 ms each time to get it back.
+    sys.setswitchinterval(1e-4)
+    unwind_when_terminated()
     try:
-        app(prog_name="rocwise")
+        sys.exit(status_of(partial(app, prog_name="rocwise")))
     finally:
+        discard_unwritten()
         gc.freeze()

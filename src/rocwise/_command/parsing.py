@@ -1,18 +1,21 @@
 """Values that users type after an option."""
 
 import math
+from contextlib import suppress
+from pathlib import Path
 
-from rocwise._core.errors import InputError
+from rocwise._core.errors import InputError, listed
 
 
 def as_number(text: str) -> float | None:
-    """The number that was typed, with a whole one exact however large; None if it is none."""
-    for kind in (int, float):
-        try:
-            number = kind(text)
-        except ValueError:
-            continue
-        return None if isinstance(number, float) and math.isnan(number) else number
+    """The number that was typed, or None. A whole one is exact however large."""
+    text = text.strip()
+    if text.endswith("%"):  # As in a file: moving the exponent rounds only once.
+        text = text.removesuffix("%").rstrip() + "e-2"
+    with suppress(ValueError):
+        return int(text)
+    with suppress(ValueError):
+        return None if math.isnan(float(text)) else float(text)
     return None
 
 
@@ -23,14 +26,24 @@ def typed_number(option: str, text: str) -> float:
     return number
 
 
+def typed_threshold(text: str | None) -> float | None:
+    return None if text is None else typed_number("--threshold", text)
+
+
 def assignments(option: str, typed: list[str] | None, example: str) -> dict[str, str]:
-    """The names and values of a repeated NAME=VALUE option."""
+    """The names, in lower case, and the values of a repeated NAME=VALUE option."""
     found: dict[str, str] = {}
     for text in typed or ():
-        name, _, value = (part.strip() for part in text.partition("="))
+        name, _, value = text.partition("=")
+        name, value = name.strip().lower(), value.strip()
         if not name or not value:
             raise InputError(f"{option} is {text!r}. Give a name and a value, as in {example}.")
         if name in found:
             raise InputError(f"{option} names {name!r} twice. Keep one of the two.")
         found[name] = value
     return found
+
+
+def check_suffix(option: str, path: Path | None, suffixes: tuple[str, ...]) -> None:
+    if path and path.suffix.lower() not in suffixes:
+        raise InputError(f"{option} {path}: end the name with one of {listed(suffixes)}.")

@@ -2,15 +2,14 @@
 
 import json
 import math
-import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, is_dataclass
 from typing import Any
 
 import numpy as np
 
-from rocwise._command.terminal import show
-from rocwise._core.errors import check_fraction
+from rocwise._command.terminal import show, write_out
+from rocwise._command.wording import in_command_terms
 from rocwise._core.text import number_text
 from rocwise._evaluations.display import Summary, Table
 from rocwise._inference.estimate import Estimate, Interval
@@ -24,9 +23,6 @@ class Results:
     summaries: list[Summary] = field(default_factory=list)
     record: dict[str, Any] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        check_fraction("--level", self.level)
-
     @property
     def interval_heading(self) -> str:
         return f"{100 * self.level:g}% CI"
@@ -34,10 +30,21 @@ class Results:
     def measured(self, estimate: Estimate) -> "Measured":
         return Measured(float(estimate), estimate.ci(self.level))
 
+    def add_estimates(self, title: str, estimates: Mapping[str, Estimate]) -> dict[str, "Measured"]:
+        """Show each estimate in a row of its own, and return them for the record."""
+        measured = {key: self.measured(estimate) for key, estimate in estimates.items()}
+        rows = [measured[key].row(estimate.name) for key, estimate in estimates.items()]
+        self.summaries.append(Summary(title, rows))
+        return measured
+
+    def add_notes(self, notes: Iterable[str]) -> None:
+        distinct = self.record["notes"] = list(dict.fromkeys(map(in_command_terms, notes)))
+        if distinct:
+            self.summaries.append(Summary("Notes", notes=[f"- {note}" for note in distinct]))
+
     def print(self, *, as_json: bool) -> None:
         if as_json:
-            sys.stdout.write(json.dumps(_plain(self.record), indent=2, allow_nan=False) + "\n")
-            sys.stdout.flush()
+            write_out(json.dumps(_plain(self.record), indent=2, allow_nan=False))
         else:
             show(self.summaries)
 
@@ -63,9 +70,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Measured):
         return _plain({"value": value.value, **asdict(value.interval)})
     if isinstance(value, Table):
-        return _plain(
-            [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
-        )
+        rows = zip(*value.values(), strict=True)
+        return [_plain(dict(zip(value, row, strict=True))) for row in rows]
     if isinstance(value, Mapping):
         return {str(key): _plain(item) for key, item in value.items()}
     if isinstance(value, np.ndarray | np.generic):
@@ -74,12 +80,6 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if is_dataclass(value):
         return _plain(vars(value))
-    if isinstance(value, float):
-        return (
-            float(value)
-            if math.isfinite(value)
-            else None
-            if math.isnan(value)
-            else str(float(value))
-        )
-    return value if isinstance(value, int | str | None) else str(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(float(value))
+    return value if isinstance(value, int | float | str | None) else str(value)

@@ -5,7 +5,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
@@ -15,7 +15,7 @@ from rocwise._core.text import printable
 if TYPE_CHECKING:
     from rocwise._evaluations.display import Summary
 
-WIDEST = 100
+WIDEST_PROSE = 100
 
 
 def _write(text: str, stream: TextIO) -> None:
@@ -25,25 +25,37 @@ def _write(text: str, stream: TextIO) -> None:
     stream.flush()
 
 
+def write_out(text: str) -> None:
+    _write(text, sys.stdout)
+
+
 def tell(message: str) -> None:
-    """A message for the person, kept out of the results on standard output."""
-    _write("\n".join(map(printable, message.split("\n"))), sys.stderr)
+    """A message for the person, kept out of the results. If it is lost, the run goes on."""
+    if sys.stderr is not None:
+        with suppress(OSError):
+            _write("\n".join(map(printable, message.split("\n"))), sys.stderr)
 
 
 def show(summaries: Iterable["Summary"]) -> None:
     """Print the results, with a blank line before each title."""
-    terminal = sys.stdout.isatty()
-    styled = terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    width = min(shutil.get_terminal_size().columns, WIDEST) if terminal else sys.maxsize
+    is_terminal = sys.stdout.isatty()
+    is_styled = is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    width = shutil.get_terminal_size().columns if is_terminal else sys.maxsize
+    prose_width = min(width, WIDEST_PROSE) if is_terminal else width
+
+    def wrapped(words: str) -> list[str]:
+        return textwrap.wrap(printable(words), prose_width, subsequent_indent="  ")
+
     lines: list[str] = []
     for summary in summaries:
-        if summary.title:
-            title = printable(summary.title)
-            lines += [""] * bool(lines) + [typer.style(title, bold=True) if styled else title]
-        lines += summary._replace(title="", notes=()).text().splitlines()
+        if summary.title and lines:
+            lines.append("")
+        for line in wrapped(summary.title):
+            lines.append(typer.style(line, bold=True) if is_styled else line)
+        lines += summary.grid_lines(width)
         for note in summary.notes:
-            lines += textwrap.wrap(printable(note), width, subsequent_indent="  ")
-    _write("\n".join(lines), sys.stdout)
+            lines += wrapped(note)
+    write_out("\n".join(lines))
 
 
 @contextmanager

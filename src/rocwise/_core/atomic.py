@@ -22,6 +22,8 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> Path:
             raise InputError(f"Cannot write {path}: it is not a regular file. Name a file.")
         if any(os.path.exists(source) and target.samefile(source) for source in inputs):
             raise InputError(f"Cannot write {path}: it is an input. Choose another name.")
+    if not all(os.access(place, os.W_OK) for place in (target.parent, target) if place.exists()):
+        raise InputError(f"Cannot write {path}: it or its folder is read-only. Choose another.")
     return target
 
 

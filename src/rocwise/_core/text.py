@@ -1,6 +1,7 @@
 """Numbers and users' words as text."""
 
 import math
+import unicodedata
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # `--help` prints through this module, and must not wait for NumPy.
@@ -20,7 +21,9 @@ def count_text(count: float) -> str:
 
 
 def p_value_text(p_value: float) -> str:
-    return "< 1e-15" if p_value < 1e-15 else "undefined" if p_value != p_value else f"{p_value:.3g}"
+    if math.isnan(p_value):
+        return "undefined"
+    return "< 1e-15" if p_value < 1e-15 else f"{p_value:.3g}"
 
 
 def score_text(score: "Number") -> str:
@@ -43,3 +46,9 @@ def printable(words: Any) -> str:
         char if char.isprintable() or char == "\N{NO-BREAK SPACE}" else ascii(char)[1:-1]
         for char in str(words)
     )
+
+
+def screen_width(text: str) -> int:
+    """The columns of a terminal that text fills: two for 陽, and none for a combining accent."""
+    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
+    return len(text) + wide - sum(bool(unicodedata.combining(char)) for char in text)

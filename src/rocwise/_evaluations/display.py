@@ -3,20 +3,22 @@
 Figures and files are higher layers. The few imports of them here wait until a user asks.
 """
 
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from rocwise._core.atomic import PathLike
-from rocwise._core.text import count_text, number_text, printable, score_text
+from rocwise._core.text import count_text, number_text, printable, score_text, screen_width
 from rocwise._inference.estimate import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 ROWS_SHOWN = 24
+COUNT_COLUMNS = ("tp", "fp", "fn", "tn", "rows", "positives", "negatives", "flagged", "support")
 
 
 class Summary(NamedTuple):
@@ -28,37 +30,45 @@ class Summary(NamedTuple):
     notes: Sequence[str] = ()
 
     def text(self) -> str:
-        grid = [[printable(cell) for cell in row] for row in self.grid]
-        widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-        pad = [str.ljust, *[str.rjust if self.header else str.ljust] * (len(widths) - 1)]
-        lines = [
-            "  ".join(
-                ("", *(how(cell, width) for how, cell, width in zip(pad, row, widths, strict=True)))
-            )
-            for row in grid
-        ]
-        parts = [printable(self.title), *lines, *map(printable, self.notes)]
+        parts = [printable(self.title), *self.grid_lines(), *map(printable, self.notes)]
         return "\n".join(part.rstrip() for part in parts if part)
 
-    def html(self) -> str:
-        def tagged(tag: str, text: str) -> str:
-            return f"<{tag}>{escape(printable(text))}</{tag}>"
+    def grid_lines(self, width: int = sys.maxsize) -> list[str]:
+        """The grid, aligned. Columns that pass `width` go below, beside the first one again."""
+        if not self.grid:
+            return []
+        first, *others = zip(*self.grid, strict=True)
+        blocks = [names := _aligned(first, right=False)]
+        for column in others:
+            cells = _aligned(column, right=self.header)
+            if blocks[-1] is not names and screen_width(blocks[-1][0] + cells[0]) > width:
+                blocks.append(names)
+            blocks[-1] = [line + cell for line, cell in zip(blocks[-1], cells, strict=True)]
+        return [line.rstrip() for block in blocks for line in block]
 
-        rows = "".join(
-            "<tr>"
-            + "".join(
-                tagged("th" if not column or (self.header and not row) else "td", cell)
-                for column, cell in enumerate(cells)
-            )
-            + "</tr>"
-            for row, cells in enumerate(self.grid)
-        )
-        notes = "".join(tagged("p", note) for note in self.notes)
+    def html(self) -> str:
+        rows = ""
+        for number, (name, *cells) in enumerate(self.grid):
+            tag = "th" if self.header and number == 0 else "td"
+            rows += f"<tr>{_tagged('th', name)}{''.join(_tagged(tag, cell) for cell in cells)}</tr>"
+        notes = "".join(_tagged("p", note) for note in self.notes)
         # The classes keep notebooks from reading a user's dollar signs as mathematics.
         return (
-            f'<div class="tex2jax_ignore mathjax_ignore"><p>{tagged("strong", self.title)}</p>'
+            f'<div class="tex2jax_ignore mathjax_ignore"><p>{_tagged("strong", self.title)}</p>'
             f"<table>{rows}</table>{notes}</div>"
         )
+
+
+def _aligned(column: Sequence[str], *, right: bool) -> list[str]:
+    """A column's cells, all of one width, each after a gap of two spaces."""
+    cells = [printable(cell) for cell in column]
+    widest = max(map(screen_width, cells))
+    padded = [(cell, " " * (widest - screen_width(cell))) for cell in cells]
+    return [f"  {pad}{cell}" if right else f"  {cell}{pad}" for cell, pad in padded]
+
+
+def _tagged(tag: str, text: str) -> str:
+    return f"<{tag}>{escape(printable(text))}</{tag}>"
 
 
 class Displayed:
@@ -84,6 +94,11 @@ class Plotted(Displayed):
         return plot(self, ax, **options)
 
 
+def summary_of(result: Displayed, **changes: Any) -> Summary:
+    """A result's summary, with another title or other notes, to show as part of a larger one."""
+    return result._summary()._replace(**changes)
+
+
 def estimate_row(estimate: Estimate, name: str | None = None) -> list[str]:
     """A name, a value and its interval, for a summary's grid."""
     return [
@@ -94,6 +109,8 @@ def estimate_row(estimate: Estimate, name: str | None = None) -> list[str]:
 
 
 def _cell_text(column: str, value: Any) -> str:
+    if column in COUNT_COLUMNS:
+        return count_text(value)
     if column == "threshold":
         return "nobody" if value != value else score_text(value)
     return number_text(value) if isinstance(value, float) else str(value)
@@ -103,25 +120,18 @@ class Table(Displayed, dict[str, Any]):
     """Columns of equal length, by name. pandas.DataFrame and polars.DataFrame both take it."""
 
     def _summary(self) -> Summary:
-        size = len(next(iter(self.values()), ()))
-        half = ROWS_SHOWN // 2
-        shown = list(
-            range(size) if size <= ROWS_SHOWN else (*range(half), *range(size - half, size))
-        )
+        size, half = len(next(iter(self.values()), ())), ROWS_SHOWN // 2
+        is_long = size > ROWS_SHOWN
+        shown = [*range(half), *range(size - half, size)] if is_long else list(range(size))
         columns = [
-            self._texts(name, np.asarray(column)[shown].tolist()) for name, column in self.items()
+            [_cell_text(name, value) for value in np.asarray(column)[shown].tolist()]
+            for name, column in self.items()
         ]
         grid = [list(row) for row in zip(*columns, strict=True)]
-        if size > ROWS_SHOWN:
+        if is_long:
             grid.insert(half, ["..."] * len(self))
-        notes = [f"{size:,} rows"] if size > ROWS_SHOWN else []
-        return Summary("", [list(self), *grid], header=True, notes=notes)
-
-    @staticmethod
-    def _texts(name: str, values: Iterable[Any]) -> list[str]:
-        if name in ("tp", "fp", "fn", "tn", "rows", "positives", "negatives", "flagged", "support"):
-            return [count_text(value) for value in values]
-        return [_cell_text(name, value) for value in values]
+        notes = [f"{size:,} rows"] if is_long else []
+        return Summary("", [list(self), *grid] if self else [], header=True, notes=notes)
 
     def to_csv(self, path: PathLike | None = None) -> str:
         """The table as CSV with exact numbers, also written to `path` if one is given."""

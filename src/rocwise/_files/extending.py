@@ -1,9 +1,7 @@
 """Adding a column to a file in its own format, so that nothing else in it changes."""
 
 import codecs
-import io
 import json
-import warnings
 from collections.abc import Callable, Iterator
 from typing import IO, Any, TypeVar
 
@@ -12,12 +10,12 @@ from numpy.typing import NDArray
 
 from rocwise._core.errors import InputError
 from rocwise._files.delimited import Block, Delimited
-from rocwise._files.messages import cause, quoted
+from rocwise._files.messages import quoted
 from rocwise._files.reader import Batch
 from rocwise._files.records import JsonLines, JsonRecords
+from rocwise._files.sheet_xml import add_column
 from rocwise._files.text import BOM, Text
 from rocwise._files.workbook import Workbook
-from rocwise._files.xlsx import set_cell
 
 NO_FLAG = -1
 _Batch = TypeVar("_Batch", bound=Batch)
@@ -95,28 +93,12 @@ def extend_json_records(
 
 
 def extend_workbook(reader: Workbook, name: str, flags: NDArray[Any], stream: IO[bytes]) -> None:
-    """Keep every sheet and its formats. Formulas become their values, which readers need."""
-    import openpyxl
-
-    try:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # unknown extensions
-            book = openpyxl.load_workbook(io.BytesIO(reader.content), data_only=True)
-        target = book[reader.sheet]
-    except Exception as error:  # openpyxl has no error type of its own for what it cannot load
-        problem = f"it can be read but not extended ({cause(error)}). Write CSV instead."
-        raise reader.file.error(problem) from error
-    for sheet in book.worksheets:
-        # iter_rows would create every empty cell up to the last formatted one.
-        for cell in sheet._cells.values():
-            if cell.data_type == "n" and cell.value is not None:
-                set_cell(cell, cell.value)
-    # Past any merged title, whose cells cannot be written to.
-    column = max([len(reader.header), *(area.max_col for area in target.merged_cells.ranges)]) + 1
-    set_cell(target.cell(reader.header_row, column), name)
+    """Add cells to the one sheet, which keeps formulas with their values, formats and charts."""
+    cells: dict[int, str | int] = {reader.header_row: name}
     for batch, share in with_flags(reader.batches(), flags):
-        for number, flag in zip(batch.places, share.tolist(), strict=True):
-            target.cell(int(number), column, _value(flag))
-    book.save(stream)
+        rows = zip(batch.places, share.tolist(), strict=True)
+        cells |= {int(number): flag for number, flag in rows if flag != NO_FLAG}
+    add_column(reader.content, reader.sheet, len(reader.header), cells, stream)
 
 
 def _value(flag: int) -> int | None:

@@ -21,7 +21,7 @@ from rocwise._files.header import fold
 from rocwise._files.messages import option, quoted
 from rocwise._files.reader import Reader
 from rocwise._files.records import JsonLines, JsonRecords
-from rocwise._files.sources import Source, find_files
+from rocwise._files.sources import Source, find_files, paths_of
 from rocwise._files.table import read_table
 from rocwise._files.workbook import Workbook
 
@@ -63,8 +63,8 @@ def add_flags(
     if not name.strip() or not name.isprintable():
         raise InputError(f"The new column cannot be called {quoted(name)}. Choose another name.")
     files = find_files(source)
-    inputs = [*inputs, *(file.content for file in files if isinstance(file.content, Path))]
-    path = None if output in (None, "-") else Path(output or "")
+    inputs = [*inputs, *paths_of(files)]
+    path = None if output is None or str(output) == "-" else Path(output)
     form = ".txt" if path is None else _form(path)
     if path is not None:
         check_output(path, inputs)

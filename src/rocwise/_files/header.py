@@ -11,6 +11,8 @@ from rocwise._files.messages import quoted
 from rocwise._files.sources import File
 
 _NUMBER = re.compile(r"[-+\d\s.,%]*(e[-+]?\d+)?", re.I)
+# Binary data, or markup.
+_NOT_A_TABLE = re.compile(r"[\x00-\x08\x0e-\x1a]|^%PDF|^\s*<[!?a-zA-Z].*>")
 
 
 def fold(name: str) -> str:
@@ -57,6 +59,8 @@ def find_columns(file: File, header: Sequence[str], names: Iterable[str]) -> dic
 def _absent(name: str, header: Sequence[str]) -> str:
     columns = {fold(cell)[:60]: cell.strip()[:60] for cell in header if cell.strip()}
     problem = f"there is no column {quoted(name)}."
+    if _NOT_A_TABLE.search("".join(header)):
+        return "it is not delimited text, JSON, Parquet or a workbook. Save it as one of those."
     if not likeness(header, ())[1]:
         return f"{problem} The table seems to have no header. Add a first row of column names."
     nearest = difflib.get_close_matches(fold(name), columns, n=1) or [

@@ -76,16 +76,28 @@ def decode(parts: Sequence[Coded], role: str, known: pl.Series | None = None) ->
 
 def match_label(column: Any, typed: str) -> Any:
     """The label in `column` that a user means by `typed`, or `typed` itself if it cannot be one."""
-    key = _keys(pl.Series([typed]))
     if isinstance(column, pl.Series):
         names = column.unique().cast(pl.String)
-        return next(iter(names.filter(_keys(names) == key[0])), typed)
-    number = _as_numbers(key)
-    if number is None:
+        return next(iter(names.filter(_keys(names) == _keys(pl.Series([typed]))[0])), typed)
+    number = _meaning(typed)
+    if isinstance(number, str):
         return typed
-    kind = bool if column.dtype == bool else int if column.dtype.kind == "i" else float
-    value = number[0]
-    return kind(value) if kind is float or value in (0, 1) else value
+    if column.dtype.kind == "f" or number in (0, 1):  # As the column has it: True, 1 or 1.0.
+        return column.dtype.type(number).item()
+    return number
+
+
+def find_spelling(spellings: pl.Series, label: Any) -> str | None:
+    """The first of a few spellings that means this label."""
+    wanted, texts = _meaning(str(label)), spellings.unique(maintain_order=True)
+    return next((text.strip() for text in texts if _meaning(text) == wanted), None)
+
+
+def _meaning(text: str) -> Any:
+    """A label's number or truth value, or else its key."""
+    key = _keys(pl.Series([text]))
+    number = _as_numbers(key)
+    return key[0] if number is None else number[0]
 
 
 def _expand(lookup: NDArray[Any], parts: Sequence[Coded]) -> NDArray[Any]:

@@ -1,7 +1,7 @@
 """JSON Lines, and JSON that is a list of records."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -24,8 +24,7 @@ class JsonRecords(Reader):
     unit = "record"
 
     def __init__(self, text: Text, names: Sequence[str]) -> None:
-        with text.file.open() as stream:
-            self.records: list[Record] = _load(text.file, stream.read(), 1)
+        self.records: list[Record] = _load(text.file, b"".join(text.chunks()), 1)
         for number, record in enumerate(self.records, 1):
             if not isinstance(record, dict):
                 raise text.file.error(f"this is not a record. {_FORM}", f"record {number}")
@@ -94,18 +93,18 @@ def _load(file: File, text: bytes, line: int) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        problem = getattr(error, "msg", "it is not Unicode, or is nested too deeply")
+        problem = getattr(error, "msg", "it is nested too deeply, or holds too long a number")
         place = f"line {line + getattr(error, 'lineno', 1) - 1}"
         raise file.error(f"this is not valid JSON ({problem}). {_FORM}", place) from None
 
 
-def _keys(records: Any) -> list[str]:
+def _keys(records: Iterable[Record]) -> list[str]:
     return list(dict.fromkeys(chain.from_iterable(records)))
 
 
-def _cells(records: Any, key: str) -> list[Any]:
+def _cells(records: Iterable[Record], key: str) -> list[Any]:
     return [record.get(key) for record in records]
 
 
-def _frame(records: Any, keys: Sequence[str]) -> pl.DataFrame:
+def _frame(records: Iterable[Record], keys: Sequence[str]) -> pl.DataFrame:
     return as_frame([_cells(records, key) for key in keys])

@@ -9,6 +9,7 @@ import os
 import re
 import sys
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -81,11 +82,24 @@ def find_files(source: Source) -> list[File]:
     if hasattr(source, "read"):
         return [_held("the stream", source.read())]
     if isinstance(source, list | tuple) and source:
-        return [file for part in source for file in find_files(part)]
+        return _once_each([file for part in source for file in find_files(part)])
     raise InputError(
         f"Cannot read a table from this {type(source).__name__}. "
         "Name a file, a folder or a pattern, or pass an open file."
     )
+
+
+def paths_of(files: Sequence[File]) -> list[Path]:
+    """The files that are on disk, which no output may replace."""
+    return [file.content for file in files if isinstance(file.content, Path)]
+
+
+def _once_each(files: list[File]) -> list[File]:
+    """Rows that are counted twice would make every interval too narrow."""
+    for path, count in Counter(path.resolve() for path in paths_of(files)).items():
+        if count > 1:
+            raise InputError(f"The file {str(path)!r} is named twice. Name each file once.")
+    return files
 
 
 def _held(name: str, content: bytes | str) -> File:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +18,10 @@ from rocwise._files.numbers import Converted, Numbers
 from rocwise._files.reader import Batch, Places, Reader
 from rocwise._files.roles import ROLES, guess_role
 from rocwise._files.sources import File, Source, find_files
+
+Mask = NDArray[np.bool]
+# Cells from other batches of a column, which settle its spellings and whether its NA is a class.
+Known = Mapping[str, pl.Series]
 
 
 class Origin(NamedTuple):
@@ -42,9 +46,10 @@ class Table:
     """
 
     columns: dict[str, Any]
-    rows: int
-    dropped: int
     origins: Sequence[Origin]
+    spellings: dict[str, pl.Series]  # the cells of each "label" column, without most repeats
+    rows: int
+    dropped: int = 0
     kept: NDArray[Any] | None = None  # of the rows read, if any were dropped
 
     def __getitem__(self, name: str) -> Any:
@@ -56,15 +61,20 @@ class Table:
         is_alone = all(origin.reader is reader for origin in self.origins)
         return reader.place(number, column) + ("" if is_alone else f" of {reader.file.name}")
 
-    def explain(self, error: RowError, column: str) -> InputError:
-        """Reword an error about a row of `column` so that it names the file and the place."""
+    def explain(self, error: RowError, column: str | None) -> InputError:
+        """Reword an error about a row, or its cell in `column`, so that it names the place."""
         reader, number = self._find_kept(error.row)
-        problem = f"column {quoted(column)} has {error.problem.rstrip(',')}. {error.remedy}"
+        subject = "this row" if column is None else f"column {quoted(column)}"
+        problem = f"{subject} has {error.problem.rstrip(',')}. {error.remedy}"
         return reader.error(problem, number, column)
 
     def match_label(self, column: str, typed: str) -> Any:
         """The label that `typed` stands for, whatever its case, spacing or type."""
         return labels.match_label(self.columns[column], typed)
+
+    def spelling(self, column: str, label: Any) -> str | None:
+        """The reverse: how the file first writes a label, if it is here."""
+        return labels.find_spelling(self.spellings[column], label)
 
     def find(self, row: int) -> tuple[Reader, int]:
         """The reader and the place of a row, counting the dropped rows too."""
@@ -80,15 +90,28 @@ class Table:
 
 def read_table(source: Source, roles: Mapping[str, str], **options: Any) -> Table:
     """Read the columns named in `roles`. The options are those of `rocwise.read`."""
-    files, settings, roles = find_files(source), Options(**options), _checked(roles)
-    pieces = list(_convert(_open(files, roles, settings), roles, settings))
-    table = _join(pieces, roles, settings, {}) if pieces else None
-    if table is None or not table.rows:
-        where = files[0].name + (" and the other files" if len(files) > 1 else "")
-        if table is None:
-            raise InputError(f"{where}: there are no rows under the header. Check the export.")
+    return _without(*_read(source, roles, Options(**options)))
+
+
+def read_masked(source: Source, roles: Mapping[str, str], **options: Any) -> Table:
+    """Read as `read_table` does, but mask the rows to drop, for an evaluation to drop and count."""
+    table, incomplete = _read(source, roles, Options(**options))
+    if incomplete is None:
+        return table
+    columns = {name: _masked(values, incomplete) for name, values in table.columns.items()}
+    return replace(table, columns=columns)
+
+
+def _read(source: Source, roles: Mapping[str, str], options: Options) -> tuple[Table, Mask | None]:
+    files, roles = find_files(source), _checked(roles)
+    where = files[0].name + (" and the other files" if len(files) > 1 else "")
+    pieces = list(_convert(_open(files, roles, options), roles, options))
+    if not pieces:
+        raise InputError(f"{where}: there are no rows under the header. Check the export.")
+    table, incomplete = _gather(pieces, roles, options, {})
+    if incomplete is not None and incomplete.all():
         raise InputError(f"{where}: every row has a missing value. Check the columns' names.")
-    return table
+    return table, incomplete
 
 
 def read_batches(source: Source, roles: Mapping[str, str], **options: Any) -> Iterator[Table]:
@@ -166,34 +189,38 @@ def _survey(files: Sequence[File], name: str, names: Iterable[str], options: Opt
 
 
 def _join(
-    pieces: Sequence[Piece],
-    roles: Mapping[str, str],
-    options: Options,
-    known: Mapping[str, pl.Series],
+    pieces: Sequence[Piece], roles: Mapping[str, str], options: Options, known: Known
 ) -> Table:
-    columns, gaps = {}, {}
+    return _without(*_gather(pieces, roles, options, known))
+
+
+def _gather(
+    pieces: Sequence[Piece], roles: Mapping[str, str], options: Options, known: Known
+) -> tuple[Table, Mask | None]:
+    """Every row of the pieces; and which of them lack a value, if any does and may."""
+    columns, spellings, gaps = {}, {}, {}
     for name, role in roles.items():
         parts: list[Any] = [piece.columns.pop(name) for piece in pieces]
         if role == "number":
             columns[name], absent = _join_numbers(parts)
         else:
             columns[name], absent = labels.decode(parts, role, known.get(name))
+        if role == "label":
+            spellings[name] = pl.concat([part.distinct for part in parts])
         if absent is not None:
             gaps[name] = absent
     origins = [piece.origin for piece in pieces]
-    table = Table(columns, sum(len(origin.places) for origin in origins), 0, origins)
+    table = Table(columns, origins, spellings, sum(len(origin.places) for origin in origins))
     if not gaps:
-        return table
-    kept = ~np.logical_or.reduce(list(gaps.values()))
-    dropped = table.rows - int(np.count_nonzero(kept))
-    if options.missing == "raise":
-        row = int(kept.argmin())
-        name = next(name for name, absent in gaps.items() if absent[row])
-        others = f" (the first of {dropped:,} such rows)" if dropped > 1 else ""
-        remedy = f"Fill it in, or leave such rows out with {option('missing', 'drop')}."
-        raise table.explain(RowError(name, row, f"a missing value{others}", remedy), name)
-    columns = {name: _filter(values, kept) for name, values in columns.items()}
-    return Table(columns, table.rows - dropped, dropped, origins, kept)
+        return table, None
+    incomplete = np.logical_or.reduce(list(gaps.values()))
+    if options.missing == "drop":
+        return table, incomplete
+    row, count = int(incomplete.argmax()), np.count_nonzero(incomplete)
+    name = next(name for name, absent in gaps.items() if absent[row])
+    others = f" (the first of {count:,} such rows)" if count > 1 else ""
+    remedy = f"Fill it in, or leave such rows out with {option('missing', 'drop')}."
+    raise table.explain(RowError(name, row, f"a missing value{others}", remedy), name)
 
 
 def _join_numbers(parts: Sequence[Converted | Coded]) -> Converted:
@@ -215,5 +242,18 @@ def _join_numbers(parts: Sequence[Converted | Coded]) -> Converted:
     return Converted(np.concatenate(values), np.concatenate(gaps))
 
 
-def _filter(values: Any, kept: NDArray[Any]) -> Any:
-    return values.filter(pl.Series(kept)) if isinstance(values, pl.Series) else values[kept]
+def _without(table: Table, incomplete: Mask | None) -> Table:
+    if incomplete is None:
+        return table
+    kept, dropped = ~incomplete, int(np.count_nonzero(incomplete))
+    columns = {
+        name: values.filter(pl.Series(kept)) if isinstance(values, pl.Series) else values[kept]
+        for name, values in table.columns.items()
+    }
+    return replace(table, columns=columns, rows=table.rows - dropped, dropped=dropped, kept=kept)
+
+
+def _masked(values: Any, incomplete: Mask) -> Any:
+    if isinstance(values, pl.Series):
+        return pl.select(pl.when(pl.Series(~incomplete)).then(values)).to_series()
+    return np.ma.array(values, mask=incomplete)

@@ -1,8 +1,8 @@
 """A text file as blocks of whole lines in UTF-8."""
 
 import codecs
+import math
 from collections.abc import Iterator
-from contextlib import suppress
 
 from rocwise._core.errors import InputError
 from rocwise._files import limits
@@ -12,10 +12,8 @@ from rocwise._files.sources import File
 BLOCK_BYTES = 4 << 20
 BOM = codecs.BOM_UTF8
 # What spreadsheets and databases write. A few labels tell little, so ties go to the earlier one.
-_ENCODINGS = [
-    *("utf_32", "utf_16", "cp1252", "cp1250", "cp1251"),
-    *("cp932", "gb18030", "cp949", "cp950", "utf_16_le", "utf_16_be"),
-]
+_NARROW = ["utf_8", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "cp950"]
+_WIDE = ["utf_32", "utf_16", "utf_16_le", "utf_16_be"]
 
 
 class Text:
@@ -30,7 +28,7 @@ class Text:
 
     def __iter__(self) -> Iterator[bytes]:
         rest, ending = b"", b"\n"
-        for chunk in self._chunks():
+        for chunk in self.chunks():
             end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1
             if len(rest) + (end or len(chunk)) > limits.ROW_BYTES + BLOCK_BYTES:
                 raise self.file.error(
@@ -45,15 +43,17 @@ class Text:
         if rest:
             yield rest if rest.endswith(b"\r") else rest + ending
 
-    def _chunks(self) -> Iterator[bytes]:
+    def chunks(self) -> Iterator[bytes]:
+        """The text in UTF-8, cut anywhere."""
         decoder = None
         with self.file.open() as stream:
             try:
                 while chunk := stream.read(BLOCK_BYTES):
-                    if self.encoding is None and (not chunk.isascii() or _is_wide(chunk)):
-                        # End on a whole line, and so on a whole character.
-                        chunk += b"" if _is_wide(chunk) else stream.readline(BLOCK_BYTES)
-                        self.encoding = self._detect(chunk)
+                    if self.encoding is None and _is_wide(chunk):
+                        self.encoding = self._choose(_WIDE, chunk)
+                    elif self.encoding is None and not chunk.isascii():
+                        chunk += stream.readline(BLOCK_BYTES)  # to end on a whole character
+                        self.encoding = self._choose(_NARROW, chunk)
                     if self.encoding:
                         decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
                         chunk = decoder.decode(chunk).encode()
@@ -63,20 +63,15 @@ class Text:
             except UnicodeError:
                 raise self._not_text(f"part of it is not {self.encoding} text") from None
 
-    def _detect(self, chunk: bytes) -> str:
-        if not _is_wide(chunk):
-            with suppress(UnicodeError):
-                # A chunk may end inside a character, but a file may not.
-                codecs.getincrementaldecoder("utf-8")().decode(chunk, len(chunk) < BLOCK_BYTES)
-                return "utf-8"
-            # Rows of digits say nothing about the encoding.
-            chunk = b"\n".join([line for line in chunk.splitlines() if not line.isascii()][:1000])
+    def _choose(self, encodings: list[str], chunk: bytes) -> str:
         from charset_normalizer import from_bytes
 
-        matches = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=1.0)
-        if not matches:
+        # Its own ranking suits prose, and takes a column of ✓ for Cyrillic, or ñ for Polish.
+        fits = from_bytes(chunk, cp_isolation=encodings, threshold=math.inf)
+        ranks = {fit.encoding: (fit.chaos, encodings.index(fit.encoding)) for fit in fits}
+        if not ranks:
             raise self._not_text("it is not text in a common encoding, nor Parquet or a workbook")
-        return min(matches, key=lambda fit: (fit.chaos, _ENCODINGS.index(fit.encoding))).encoding
+        return "utf-8" if "utf_8" in ranks else min(ranks, key=ranks.__getitem__)
 
     def _not_text(self, problem: str) -> InputError:
         remedy = f"Save it as UTF-8 CSV, or name its encoding, as in {option('encoding', 'cp1252')}"
@@ -84,5 +79,5 @@ class Text:
 
 
 def _is_wide(chunk: bytes) -> bool:
-    """Whether this may be UTF-16 or UTF-32, where a line feed is more than one byte."""
-    return chunk.startswith((b"\xff\xfe", b"\xfe\xff")) or chunk.count(0, 0, 64) > 3
+    """Whether this is UTF-16 or UTF-32, whose bytes can all pass for ASCII."""
+    return chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or chunk.count(0, 0, 64) > 3

@@ -17,6 +17,7 @@ from rocwise._files.header import fold, holds, likeness
 from rocwise._files.messages import cause, option, quoted
 from rocwise._files.reader import Batch, Reader
 from rocwise._files.sources import File
+from rocwise._files.xlsx import column_letters, column_number
 
 _DECLARED_CORNER = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]*><(?!/)')
@@ -68,7 +69,7 @@ class Workbook(Reader):
         sheet = "" if self._is_only_sheet else f" of sheet {quoted(self.sheet)}"
         if column is None:
             return f"row {number}{sheet}"
-        return f"cell {_letters(self.positions[column])}{number}{sheet}"
+        return f"cell {column_letters(self.positions[column] + 1)}{number}{sheet}"
 
     def decimal_mark(self, column: str) -> str | None:
         # Among text, a cell's true 1.652 must not be taken for 1652.
@@ -149,25 +150,16 @@ def _check_extent(file: File, archive: zipfile.ZipFile, name: str) -> None:
     """A sheet is loaded as one rectangle, which a single far-off cell can make huge."""
     with archive.open(name) as member:
         declared = _DECLARED_CORNER.search(member.read(4096))
-    if declared and _column_number(declared[1]) * int(declared[2]) <= limits.SHEET_CELLS:
+    if declared and column_number(declared[1]) * int(declared[2]) <= limits.SHEET_CELLS:
         return
     # The declared extent takes in cells that are only formatted, and those cost nothing.
     columns, height = {b"A"}, 1
     for cell in _FILLED_CELL.finditer(archive.read(name)):
         columns.add(cell[1])
         height = max(height, int(cell[2]))
-    width = max(map(_column_number, columns))
+    width = max(map(column_number, columns))
     if width * height > limits.SHEET_CELLS:
         raise file.error(
-            f"a sheet reaches to cell {_letters(width - 1)}{height}, over the limit of "
+            f"a sheet reaches to cell {column_letters(width)}{height}, over the limit of "
             f"{limits.SHEET_CELLS:,} cells. Delete the far-off cells, or save the sheet as CSV."
         )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**at for at, letter in enumerate(letters[::-1]))
-
-
-def _letters(position: int) -> str:
-    higher, last = divmod(position, 26)
-    return (_letters(higher - 1) if higher else "") + chr(ord("A") + last)

@@ -1,4 +1,4 @@
-"""Writing cells to a workbook so that text stays text and numbers keep every digit."""
+"""Naming cells, and writing them so that text stays text and numbers keep every digit."""
 
 import math
 import re
@@ -16,7 +16,24 @@ _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_576, 16_384, 32_767
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def set_cell(cell: Any, value: Any) -> None:
+def column_number(letters: bytes) -> int:
+    """A is 1, and AA is 27."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number
+
+
+def column_letters(number: int) -> str:
+    higher, last = divmod(number - 1, 26)
+    return (column_letters(higher) if higher else "") + chr(ord("A") + last)
+
+
+def writable(text: str) -> str:
+    return _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
+def _set_cell(cell: Any, value: Any) -> None:
     """Store a value in an openpyxl cell."""
     if type(value) in (int, float) and math.isfinite(value) and float(value) == value:
         # Given a number, openpyxl would round it to 16 digits.
@@ -24,7 +41,7 @@ def set_cell(cell: Any, value: Any) -> None:
     elif type(value) in (str, int, float, Decimal, list, dict, bytes) or (
         isinstance(value, datetime) and value.tzinfo
     ):
-        text = _UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", as_text(value))
+        text = writable(as_text(value))
         if len(text) > _MOST_CHARACTERS:
             raise _too_much(f"{_MOST_CHARACTERS:,} characters in a cell")
         # Left to itself, openpyxl takes text that starts with = for a formula.
@@ -44,7 +61,7 @@ def write_xlsx(table: pl.DataFrame, stream: IO[bytes]) -> None:
     for at, cells in enumerate(table, 1):
         for row, value in enumerate([cells.name, *cells.to_list()], 1):
             if value is not None:
-                set_cell(sheet.cell(row, at), value)
+                _set_cell(sheet.cell(row, at), value)
     book.save(stream)
 
 

@@ -1,0 +1,100 @@
+"""The files and columns of one run.
+
+Nothing here imports Numba, so that the files can be read while it loads.
+"""
+
+import shlex
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from rocwise._command.requests import OnData
+from rocwise._core.atomic import check_output
+from rocwise._core.errors import InputError, listed
+from rocwise._core.label_pairs import known_pair
+from rocwise._files.header import fold
+from rocwise._files.peek import peek
+from rocwise._files.sources import find_files, paths_of
+from rocwise._files.table import Table, read_batches, read_masked
+
+# Of data too large for memory, no more is read again just to see how it spells a label.
+BATCHES_FOR_SPELLING = 5
+
+
+class Dataset:
+    """Checks the outputs first, so that no long run fails at its end, and then reads the rows."""
+
+    def __init__(self, command: str, request: OnData) -> None:
+        data = self.data = request.data
+        self.files = find_files(data.files)
+        self.paths = paths_of(self.files)
+        self.title = self.files[0].name if len(self.files) == 1 else f"{len(self.files):,} files"
+        self.options = {"missing": data.missing, **vars(data.reading)}
+
+        targets = [check_output(output, self.paths) for output in request.outputs if output]
+        if len(set(targets)) < len(targets):
+            raise InputError("Two outputs have the same name. Give each its own.")
+        if not (data.truth and data.scores):
+            raise InputError(self._suggestion(command))
+        self.truth, self.scores = data.truth, data.scores
+        if len({fold(name) for name in (self.truth, *self.scores)}) <= len(self.scores):
+            raise InputError("--truth and --score name a column twice. Name each column once.")
+
+        roles = request.roles
+        self.table = None if roles is None else read_masked(self.files, roles, **self.options)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._held[name]
+
+    @property
+    def _held(self) -> Table:
+        assert self.table is not None, "The request lets no option need rows that Dask reads."
+        return self.table
+
+    @property
+    def positive(self) -> Any:
+        """The label that `--positive` stands for."""
+        typed = self.data.positive
+        return None if typed is None else self._held.match_label(self.truth, typed)
+
+    @property
+    def sampling(self) -> dict[str, Any]:
+        """The library's arguments on how the rows were sampled, and on those that lack a value."""
+        columns = {argument: self[name] for argument, name in self.data.sampling.items()}
+        return {**columns, "missing": self.data.missing}
+
+    def spelling(self, label: Any) -> str:
+        """One of the truth's two labels as the file has it: TRUE or 1.0, and not True or 1."""
+        batches = read_batches(self.files, {self.truth: "label"}, **self.options)
+        for table in [self.table] if self.table else islice(batches, BATCHES_FOR_SPELLING):
+            if found := table.spelling(self.truth, label):
+                return found
+        return str(label)
+
+    def spelled_as_truth(self, name: str) -> Any:
+        """Predicted labels with the truth's letter case, which each column settles for itself."""
+        labels = self[name]
+        if not isinstance(labels, pl.Series):
+            return labels
+        predicted = labels.unique().drop_nulls()
+        spellings = {label: str(self._held.match_label(self.truth, label)) for label in predicted}
+        return labels.cast(pl.String).replace(spellings)
+
+    def _suggestion(self, command: str) -> str:
+        data, found = self.data, peek(self.files, **self.options)
+        absent = " and ".join(f"--{name}" for name in ("truth", "score") if not getattr(data, name))
+        truth = data.truth or next(iter(found.truths), "COLUMN")
+        guesses = [name for name in [*found.scores, "COLUMN", "OTHER"] if fold(name) != fold(truth)]
+        words = ["rocwise", command, *data.files, "--truth", truth]
+        for score in data.scores or guesses[: 2 if command == "compare" else 1]:
+            words += ["--score", score]
+        labels = found.labels.get(truth)
+        if data.positive or (labels and not known_pair(labels)):
+            words += ["--positive", data.positive or max(found.labels[truth])]
+        for name, value in vars(data.reading).items():
+            words += [f"--{name}", value] if value else []
+        return (
+            f"Name the columns with {absent}. {self.title} has {listed(found.columns, 20)}. "
+            f"This would probably work:\n  {shlex.join(words)}"
+        )

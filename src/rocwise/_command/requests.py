@@ -1,0 +1,257 @@
+"""Each command's options, and the combinations that make no sense.
+
+A request checks itself as it is made, so a slip is refused before any file is read.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from rocwise._command.options import Data, Files, Json, Level, Plot, Reading, Scale, Threshold
+from rocwise._command.parsing import (
+    as_number,
+    assignments,
+    check_suffix,
+    typed_number,
+    typed_threshold,
+)
+from rocwise._core.errors import InputError, check_choice, check_fraction
+
+
+@dataclass(kw_only=True)
+class OnData:
+    """A request to evaluate scores against the truth."""
+
+    data: Data
+    level: Level = 0.95
+    plot: Plot = None
+    table: Annotated[
+        Path | None, Option(metavar="OUT", help="Write the main table as .csv or .md.")
+    ] = None
+    json: Json = False
+
+    def __post_init__(self) -> None:
+        check_fraction("--level", self.level)
+        check_suffix("--plot", self.plot, (".png", ".svg", ".pdf"))
+        check_suffix("--table", self.table, (".csv", ".md", ".markdown"))
+
+    @property
+    def outputs(self) -> list[Path | None]:
+        return [self.plot, self.table]
+
+    @property
+    def roles(self) -> dict[str, str] | None:
+        """The columns to hold in memory, each with its role; None if Dask reads them."""
+        return self.data.roles("label", "number", {})
+
+
+@dataclass(kw_only=True)
+class Report(OnData):
+    """Evaluate one or more scores: AUC, average precision and the best cut."""
+
+    threshold: Threshold = None
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Also evaluate within each of these groups.")
+    ] = None
+    multiclass: Annotated[
+        bool,
+        Option(
+            "--multiclass",
+            help="Several classes: one --score for each class, or one of predicted labels.",
+        ),
+    ] = False
+    scores_are: Annotated[
+        Literal["logits", "independent"] | None,
+        Option(help="What multiclass scores are, if not probabilities."),
+    ] = None
+    regression: Annotated[bool, Option("--regression", help="The truth is a number.")] = False
+    html: Annotated[
+        Path | None, Option(metavar="OUT", help="Write a report with a threshold explorer.")
+    ] = None
+    scale: Scale
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_suffix("--html", self.html, (".html", ".htm"))
+        self.own_cut = typed_threshold(self.threshold)
+        self.scale.refuse({"--cluster": self.data.cluster, "--by": self.by})
+        if self.scores_are and not self.multiclass:
+            raise InputError("--scores-are describes a score for each class. Add --multiclass.")
+        binary_only = {
+            "--positive": self.data.positive,
+            "--threshold": self.threshold,
+            "--out-of-core or --scheduler": self.scale,
+        }
+        if self.multiclass:
+            others = {"--regression": self.regression, "--direction": self.data.direction}
+            _refuse_beside("--multiclass", others | binary_only)
+        if self.regression:
+            _refuse_beside("--regression", binary_only)
+            if len(self.data.scores) > 1 and (self.html or self.plot):
+                raise InputError("--html and --plot show one regression. Give --score once.")
+
+    @property
+    def outputs(self) -> list[Path | None]:
+        return [*super().outputs, self.html]
+
+    @property
+    def roles(self) -> dict[str, str] | None:
+        if self.scale:
+            return None
+        truth, scores = "number" if self.regression else "label", "number"
+        if self.multiclass:
+            truth, scores = "class", "class" if len(self.data.scores) == 1 else "number"
+        return self.data.roles(truth, scores, {self.by: "identifier"} if self.by else {})
+
+
+@dataclass(kw_only=True)
+class Choose(OnData):
+    """Choose a threshold, see how it does out of sample, and save it."""
+
+    goal: Annotated[
+        str | None,
+        Option(metavar="RATE", help="A rate to optimise, or closest.", show_default="youden"),
+    ] = None
+    cost: Annotated[
+        list[str] | None,
+        Option(
+            metavar="CELL=V",
+            help="Minimise cost instead: a number or a column for tp, fp, fn or tn. Repeatable.",
+        ),
+    ] = None
+    at_least: Annotated[
+        list[str] | None, Option(metavar="RATE=V", help="A floor, such as sensitivity=0.9.")
+    ] = None
+    at_most: Annotated[
+        list[str] | None, Option(metavar="RATE=V", help="A ceiling, such as flagged=500.")
+    ] = None
+    confidence: Annotated[
+        float | None, Option(help="Meet the constraint in the population with this probability.")
+    ] = None
+    prevalence: Annotated[
+        float | None, Option(help="The share of positives where the cut will be used.")
+    ] = None
+    save: Annotated[
+        Path | None, Option(metavar="OUT", help="Write the cutoff as JSON, for `rocwise apply`.")
+    ] = None
+    scale: Scale
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.data.scores) > 1:
+            raise InputError("A threshold belongs to one score. Give --score once.")
+        if self.goal and bool(self.cost) != (self.goal == "cost"):
+            raise InputError(
+                "Give either --goal with a rate, or costs as in --cost fp=1 --cost fn=20."
+            )
+        self.floors = _bounds("--at-least", self.at_least, "sensitivity=0.9")
+        self.ceilings = _bounds("--at-most", self.at_most, "flagged=500")
+        self.prices: dict[str, float] = {}
+        self.price_columns: dict[str, str] = {}
+        for cell, text in assignments("--cost", self.cost, "fn=20 or fn=amount").items():
+            check_choice("--cost", cell, ("tp", "fp", "fn", "tn"))
+            if (price := as_number(text)) is None:
+                self.price_columns[cell] = text
+            else:
+                self.prices[cell] = float(price)
+        self.scale.refuse({"--cluster": self.data.cluster, "A cost by row": self.price_columns})
+
+    @property
+    def outputs(self) -> list[Path | None]:
+        return [*super().outputs, self.save]
+
+    @property
+    def roles(self) -> dict[str, str] | None:
+        if self.scale:
+            return None
+        prices = dict.fromkeys(self.price_columns.values(), "number")
+        return self.data.roles("label", "number", prices)
+
+
+@dataclass(kw_only=True)
+class Compare(OnData):
+    """Test the first --score against the second, or several against each other."""
+
+    statistic: Annotated[
+        str, Option(metavar="NAME", help="Such as average_precision, or a rate at --threshold.")
+    ] = "auc"
+    threshold: Threshold = None
+    margin: Annotated[float, Option(help="How much worse the first may be.")] = 0
+    gate: Annotated[
+        bool,
+        Option("--gate", help="Exit with 1 unless the first is shown to be within the margin."),
+    ] = False
+    alternative: Annotated[
+        Literal["two-sided", "greater", "less"], Option(help="For the first minus the second.")
+    ] = "two-sided"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.statistic = self.statistic.lower().replace("-", "_")
+        self.own_cut = typed_threshold(self.threshold)
+        if len(self.data.scores) == 1:
+            raise InputError(
+                "There is nothing to compare. Give --score twice: the new, then the old."
+            )
+        is_directed = self.gate or self.margin or self.alternative != "two-sided"
+        if is_directed and len(self.data.scores) > 2:
+            raise InputError(
+                "--gate, --margin and --alternative take two scores: the new, then the old."
+            )
+
+
+@dataclass(kw_only=True)
+class Apply:
+    """Copy a table, adding a column that is 1 where a saved cutoff flags the score."""
+
+    cutoff: Annotated[Path, Argument(help="A file from `rocwise threshold --save`.")]
+    files: Files
+    score: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="The scores.", show_default="the cutoff's own column"),
+    ] = None
+    output: Annotated[
+        Path | None, Option(metavar="OUT", help="The copy.", show_default="standard output")
+    ] = None
+    name: Annotated[str, Option(help="The new column's name.")] = "flagged"
+    missing: Annotated[
+        Literal["raise", "empty"], Option(help="What to do with rows that lack a score.")
+    ] = "raise"
+    reading: Reading
+
+
+@dataclass(kw_only=True)
+class Plan:
+    """Plan a study: the rows needed for a power or an interval width, or the power of a size."""
+
+    auc: Annotated[float, Option(help="The AUC that you expect.")]
+    null: Annotated[
+        float | None, Option(help="The AUC to test it against.", show_default="0.5")
+    ] = None
+    versus: Annotated[float | None, Option(help="A second score's AUC on the same rows.")] = None
+    correlation: Annotated[float | None, Option(help="Of the two scores, within a class.")] = None
+    margin: Annotated[float, Option(help="How much worse than --versus it may be.")] = 0
+    power: Annotated[float | None, Option(help="The power wanted.", show_default="0.8")] = None
+    width: Annotated[float | None, Option(help="The whole width wanted of the interval.")] = None
+    n_positive: Annotated[int | None, Option(help="Give the power of so many positives.")] = None
+    n_negative: Annotated[int | None, Option(help="A fixed number of negatives.")] = None
+    ratio: Annotated[float | None, Option(help="Negatives per positive.", show_default="1")] = None
+    prevalence: Annotated[float | None, Option(help="The share of positives.")] = None
+    alpha: Annotated[float, Option(help="The significance level.")] = 0.05
+    alternative: Literal["two-sided", "one-sided"] = "two-sided"
+    method: Literal["binormal", "obuchowski"] = "binormal"
+    json: Json = False
+
+
+def _refuse_beside(kind: str, options: Mapping[str, object]) -> None:
+    for option, given in options.items():
+        if given:
+            raise InputError(f"{option} does not go with {kind}. Leave one of them out.")
+
+
+def _bounds(option: str, typed: list[str] | None, example: str) -> dict[str, float] | None:
+    values = assignments(option, typed, example)
+    return {rate: typed_number(f"{option} {rate}", text) for rate, text in values.items()} or None
