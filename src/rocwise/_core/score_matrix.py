@@ -131,8 +131,7 @@ def _holds_vectors(values: Any) -> bool:
     """Whether this is one column with a list or array in its cells."""
     if library_of(values) == "pyarrow":
         return "list" in str(values.type)
-    shape = getattr(values, "shape", ())
-    if len(shape) != 1 or not shape[0]:
+    if len(getattr(values, "shape", ())) != 1 or not len(values):
         return False
     first = next(iter(values))
     return not isinstance(first, tuple) and np.ndim(first) == 1  # A tuple can be a label.

@@ -119,9 +119,11 @@ class Groups(Labelled[Any]):
         `threshold`: a number, a Cutoff, or a mapping of those by group. If a value is undefined,
         the column `reason` says why.
         """
-        values, names = Table(), []
-        for measure in measures or (self._headline,):
-            names.append(self._add_measure(values, measure, threshold, level if ci else None))
+        values = Table()
+        names = [
+            self._add_measure(values, measure, threshold, level if ci else None)
+            for measure in measures or (self._headline,)
+        ]
         table = Table(group=label_column(self._labels), rows=self._sizes)
         if self._binary:
             table["positives"] = self._tables.sizes[1].copy()

@@ -12,6 +12,7 @@ from rocwise._core.class_scores import ClassScores, ExclusiveScores, coarse_tabl
 from rocwise._core.counts import running_totals
 from rocwise._core.grouped import GroupTables
 from rocwise._core.lazy import lazy
+from rocwise._inference.areas import AveragePrecision
 from rocwise._inference.rowwise import (
     PairStatistic,
     RowCells,
@@ -111,17 +112,28 @@ class Average(ClassStatistic):
         return self._sum_over_classes(self._influences_through)
 
     def _influences_through(self, index: int) -> Array:
-        table, rows, size = self.scores.table(index), self.cells.rows, self.scores.sizes[index]
-        slopes = self.area.slopes(table.totals)
-        lone = size == 1
-        if rows.cluster is not None:
-            lone = np.ptp(rows.cluster[self.scores.is_positive(index)]) == 0
-        elif not (lone or self.stratified):
-            slopes[1] *= np.sqrt(size / (size - 1))  # What strata would do for a small class.
-        if self.by_size or lone:
+        table, slopes = self._table_and_slopes(index)
+        if self.by_size or self._is_lone(index):
             # A class that rests on one row shows no variance, so its gap to the others stands in.
             slopes[1] += (self.values[index] - self.value) / self.scores.weights[index]
         return (self.shares[index] * slopes).ravel()[table.of_rows]
+
+    def _table_and_slopes(self, index: int) -> tuple[Cells, Array]:
+        """A class's count table, and its area's slopes with the corrections for small samples."""
+        if self.area is AVERAGE_PRECISION:
+            sample = self.scores.sample(index)
+            return sample, AveragePrecision(sample)._slopes()
+        table, size = self.scores.table(index), self.scores.sizes[index]
+        slopes = AUC.slopes(table.totals)
+        if size > 1 and not (self.stratified or self.cells.clustered):
+            slopes[1] *= np.sqrt(size / (size - 1))  # What strata would do for a small class.
+        return table, slopes
+
+    def _is_lone(self, index: int) -> bool:
+        cluster = self.cells.rows.cluster
+        if cluster is None:
+            return bool(self.scores.sizes[index] == 1)
+        return bool(np.ptp(cluster[self.scores.is_positive(index)]) == 0)
 
     @lazy
     def optimism(self) -> float:  # type: ignore[override]

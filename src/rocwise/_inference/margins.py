@@ -63,9 +63,13 @@ def with_rest(margins: Array) -> tuple[Array, Array, Array, Array]:
 
 def _complex_slopes(formula: Callable[..., Array], inputs: Array, step: float) -> Array:
     """The slope of an elementwise formula in each of its inputs."""
-    nudges = 1j * step * np.eye(len(inputs)).reshape(len(inputs), -1, *[1] * (inputs.ndim - 1))
-    with np.errstate(all="ignore"):
-        return np.nan_to_num([formula(*(inputs + nudge)).imag / step for nudge in nudges])
+    slopes = np.empty(inputs.shape)
+    for place in range(len(inputs)):
+        nudged = inputs.astype(np.complex128)
+        nudged[place] += 1j * step
+        with np.errstate(all="ignore"):
+            slopes[place] = formula(*nudged).imag / step
+    return np.nan_to_num(slopes)
 
 
 class MarginStatistic(RowStatistic):

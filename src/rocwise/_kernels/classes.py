@@ -4,7 +4,8 @@ import numpy as np
 
 from rocwise._kernels.jit import Array, kernel
 from rocwise._kernels.keys import to_key
-from rocwise._kernels.search import BLOCK, build_index, count_below
+from rocwise._kernels.search import BLOCK, count_below
+from rocwise._kernels.slots import index_scores
 from rocwise._kernels.sums import add_exactly
 
 
@@ -23,10 +24,7 @@ def half_wins_by_class(
 
     `own_bits` are its distinct scores in order, and `before[k]` is its weight on the first k.
     """
-    keys = np.empty(max(len(own_bits), BLOCK), np.int64)
-    for i in range(len(own_bits)):
-        keys[i] = to_key(own_bits[i], flip, magnitude)
-    index = build_index(keys[: len(own_bits)], 4 * len(own_bits) + len(bits) // 8)
+    index, keys = index_scores(own_bits, len(bits), flip, magnitude), np.empty(BLOCK, np.int64)
     sums, errors, beaten_by = np.zeros(classes), np.zeros(classes), np.empty(BLOCK)
     for offset in range(0, len(bits), BLOCK):
         block, block_codes = bits[offset : offset + BLOCK], codes[offset:]
