@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shlex
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from typer.testing import CliRunner
 
 import rocwise as rw
 from rocwise._command.main import app
+from rocwise._evaluations.display import Summary
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 READERS = "readers.csv --truth outcome --score risk"
@@ -84,6 +86,80 @@ def test_positive_and_direction():
     found = record(f"{line} --positive FRAUD --direction higher --direction lower")
     assert [model["auc"]["value"] for model in found["models"]] == [1, 1]
     assert "--direction lower" in run(f"{line} --positive fraud").stdout
+
+
+@pytest.mark.parametrize("way", ["", "--out-of-core"])
+@pytest.mark.parametrize(
+    ("labels", "typed"),
+    [
+        (["FALSE", "TRUE"], ""),
+        (["0.0", "1.0"], "--positive 1"),
+        (["-1", "+1"], ""),
+        (["01", "02"], "--positive 2"),
+        (["Severe", "None"], "--positive none"),
+    ],
+)
+def test_the_positive_label_is_spelled_as_in_the_file(labels, typed, way):
+    write("t.csv", y=labels * 2, s=[1, 3, 2, 4])
+    found = record(f"report t.csv --truth y --score s {typed} {way}")
+    assert (found["positive"], found["models"][0]["auc"]["value"]) == (labels[1], 1)
+
+
+def test_percent_signs_are_typed_as_in_the_file():
+    write("t.csv", y=[0, 0, 1, 1], s=["10%", "57.3%", "57.4%", "90%"])
+    line = "report t.csv --truth y --score s --threshold"
+    found = record(f"{line} 57.4%")
+    assert [found["models"][0]["at_threshold"][cell] for cell in ("tp", "fp")] == [2, 0]
+    assert "s >= 57 flags no row" in run(f"{line} 57").stdout
+    assert "sensitivity >= 0.9" in run(f"threshold {READERS} --at-least sensitivity=90%").stdout
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "report {} --truth two --score a --by g --cluster g --weight w",
+        "report {} --truth three --multiclass --score guess --by g",
+        "report {} --truth three --multiclass --score a --score b --score w --scores-are logits",
+        "report {} --truth b --regression --score a --by g",
+        "threshold {} --truth two --score a --cost fp=1 --cost fn=w",
+    ],
+)
+def test_dropping_rows_is_deleting_them(line):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(rng.random((60, 3)), columns=["a", "b", "w"])
+    for name, labels in {"two": "yn", "three": "xyz", "guess": "XYZ", "g": "pq"}.items():
+        rows[name] = rng.choice(list(labels), 60)
+    rows[8:].to_csv("clean.csv", index=False)
+    used = [name for name in rows if name in line.replace("=", " ").split()]
+    for row in range(8):
+        rows.loc[row, used[row % len(used)]] = None
+    rows.to_csv("gaps.csv", index=False)
+    clean, gaps = (record(line.format(f"{name}.csv --missing drop")) for name in ("clean", "gaps"))
+    assert (gaps["dropped"], gaps["notes"][0]) == (8, "8 rows with a missing value were dropped.")
+    assert gaps | {"dropped": 0, "notes": gaps["notes"][1:]} == clean
+
+
+def test_groups_are_in_order_and_never_merged():
+    write("t.csv", y=[0, 1] * 3, s=range(6), month=[10, 10, 2, 2, 1, 1], gene=["Aa", "aa"] * 3)
+    line = "report t.csv --truth y --score s --by"
+    assert [row["group"] for row in record(f"{line} month")["models"][0]["groups"]] == [
+        "1",
+        "2",
+        "10",
+    ]
+    assert "'Aa' and 'aa' differ only in letter case" in run(f"{line} gene").stdout
+
+
+def test_a_large_report_agrees_with_the_library():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=70_000)
+    scores = rng.normal(truth).round(4)
+    write("t.csv", y=truth, s=scores)
+    (model,), ev = record("report t.csv --truth y --score s")["models"], rw.binary(truth, scores)
+    assert (model["auc"]["low"], model["average_precision"]["low"]) == approx(
+        (ev.auc().ci().low, ev.average_precision().ci().low)
+    )
+    assert model["youden"]["out_of_sample"]["goal_value"] == ev.best().validate().value
 
 
 def test_infinite_and_huge_scores_stay_exact_in_strict_json():
@@ -170,6 +246,7 @@ def test_threshold_then_apply():
     run("apply cut.json markers.csv --output flagged.csv")
     before, after = (pd.read_csv(name, dtype=str) for name in ("markers.csv", "flagged.csv"))
     assert after.drop(columns="flagged").equals(before)
+    assert run("apply cut.json markers.csv --output -").stdout == Path("flagged.csv").read_text()
     assert (after.flagged == "1").sum() == found["in_sample"]["tp"] + found["in_sample"]["fp"]
 
 
@@ -254,13 +331,30 @@ def test_the_suggested_command_works():
         (f"compare {MARKERS} --score bnp --score crp --statistic f1", "--threshold"),
         ("apply readers.csv readers.csv --score risk", "readers.csv"),
         ("sample-size --auc 0.8 --n-positive 1", "--n-positive"),
+        ("sample-size --auc 0.8 --versus 0.7", "--correlation is needed"),
+        ("sample-size --auc 0.8 --ratio 2 --prevalence 0.1", "--ratio and --prevalence"),
+        (f"report {READERS} ./readers.csv", "named twice"),
+        (f"report {READERS} --html markers.csv", ".html"),
+        (f"report {READERS} --out-of-core --by outcome", "--by needs the rows in memory"),
+        (f"report {READERS} --frequency risk --cluster risk", "use --weight for"),
+        ("report animals.csv --truth animal --multiclass --score cat --score dog", "--score has"),
+        ("report animals.csv --truth animal --multiclass --score cat", "plain `report` for two"),
+        (f"threshold {READERS} --confidence 0.9", "as in --at-least sensitivity=0.9,"),
+        (f"threshold {READERS} --goal flagged", "--goal sensitivity --at-most flagged=500."),
+        (f"threshold {READERS} --cost fp=0", "--cost fp=1 --cost fn=20"),
+        (f"compare {MARKERS} --score bnp --score crp --statistic foo", "rate with --threshold."),
+        (f"compare {MARKERS} --score bnp --score crp --statistic brier", "another --statistic"),
+        (f"compare {MARKERS} --score bnp --score crp --gate --margin 5", "give 0.05"),
+        (f"compare {MARKERS} --score bnp --score crp --threshold 5", "does not depend on a cut"),
     ],
 )
 def test_bad_input_exits_with_2_and_changes_nothing(line, message):
     typo = ["no", "yes", "yse", "no", "yes"]
     write("odd.csv", y=[0, 1, 0, 1, 0], s=range(5), w=[1, -1, 1, 1, 1], one=1, typo=typo)
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    assert message in refusal(line)
+    error = refusal(line)
+    assert message in error
+    assert not re.search(r"rocwise\.|y_(true|score)|sample_weight|at_least|ev\.|classes=", error)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
@@ -290,6 +384,18 @@ def test_styles_only_on_a_terminal_and_never_from_the_data():
     assert "\x1b[2J" not in styled
     assert "\x1b" not in on_a_terminal(line, NO_COLOR="1", PYTHONIOENCODING="ascii")
     assert "\x1b" not in run(line).stdout
+
+
+def test_a_narrow_terminal_cuts_no_line():
+    line = f"report {MARKERS} --score bnp --by sex"
+    narrow = on_a_terminal(line, COLUMNS="60", NO_COLOR="1")
+    assert max(map(len, narrow.splitlines())) <= 60
+    assert set(narrow.split()) == set(run(line).stdout.split())
+
+
+def test_wide_letters_keep_columns_aligned():
+    grid = [["陽性", "1"], ["abc", "2"]]
+    assert Summary("", grid).text() == "  陽性  1\n  abc   2"
 
 
 def test_help_imports_nothing_heavy():

@@ -121,9 +121,15 @@ def test_rows_are_located_past_titles_breaks_and_dropped_rows(save):
 
 @pytest.mark.parametrize(
     ("encoding", "labels"),
-    [("cp1252", ["niño", "não"]), ("cp1251", ["здоров", "болен"]), ("cp932", ["陽性", "陰性"])],
+    [
+        ("cp1252", ["niño", "não"]),
+        ("cp1251", ["здоров", "болен"]),
+        ("cp932", ["陽性", "陰性"]),
+        ("utf-8", ["✓", "✗"]),
+        ("utf-8", ["😀", "é"]),
+    ],
 )
-def test_legacy_encoding_that_shows_only_late(save, small_batches, encoding, labels):
+def test_encoding_that_shows_only_late(save, small_batches, encoding, labels):
     rows = ["a"] * 200 + labels * 5
     path = save("y,n\n" + "".join(f"{row},1\n" for row in rows), encoding=encoding)
     assert read(path, "y")["y"].tolist() == rows

@@ -1,5 +1,7 @@
 import gzip
 import json
+import re
+import zipfile
 from datetime import date, datetime
 
 import openpyxl
@@ -111,6 +113,42 @@ def test_workbook_keeps_sheets_formats_and_digits(save, tmp_path):
     book = openpyxl.load_workbook(tmp_path / "b.xlsx")
     assert list(book.active.values)[3] == (7, datetime(2024, 2, 1), 0.9, 1)
     assert (book.active["A4"].number_format, book["Notes"]["A1"].value) == ("000", "kept")
+
+
+def rewritten(path, member, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, change(content) if name == member else content)
+    return members
+
+
+@pytest.mark.parametrize(
+    "respell",
+    [
+        lambda xml: xml,
+        lambda xml: re.sub(rb' r="\w+"', b"", xml),
+        lambda xml: re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml).replace(b"xmlns=", b"xmlns:x="),
+    ],
+    ids=["plain", "no references", "prefixed"],
+)
+def test_workbook_keeps_formulas_with_their_values(workbook, tmp_path, respell):
+    path = workbook(Notes=[["kept"]], Data=[["n", "risk"], [9, "=A2/10"], [1, 0.1], [2, None]])
+    book = openpyxl.load_workbook(path)
+    book["Data"]["C2"].number_format = book["Data"]["D2"].number_format = "0.0"
+    book.save(path)
+    sheet = "xl/worksheets/sheet2.xml"
+    cached = rewritten(
+        path, sheet, lambda xml: respell(re.sub(rb"<v ?/>|<v></v>", b"<v>0.9</v>", xml))
+    )
+    add_flags(path, "risk", high, tmp_path / "out.xlsx", name="<flag>", missing="empty")
+    for data_only, risk in [(False, "=A2/10"), (True, 0.9)]:
+        rows = openpyxl.load_workbook(tmp_path / "out.xlsx", data_only=data_only)["Data"].values
+        wanted = [("n", "risk", "<flag>"), (9, risk, 1), (1, 0.1, 0), (2, None, None)]
+        assert [row[:3] for row in rows] == wanted
+    with zipfile.ZipFile(tmp_path / "out.xlsx") as copy:
+        assert [name for name in cached if copy.read(name) != cached[name]] == [sheet]
 
 
 def test_control_characters_reach_a_workbook(save, tmp_path):

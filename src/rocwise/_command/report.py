@@ -1,5 +1,6 @@
 """`rocwise report`"""
 
+import operator
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,12 +12,11 @@ from rocwise._command.dataset import Dataset
 from rocwise._command.groups import add_groups, group_labels
 from rocwise._command.outputs import write_outputs
 from rocwise._command.requests import Report
-from rocwise._command.results import Results
+from rocwise._command.results import Measured, Results
 from rocwise._command.two_classes import evaluate
-from rocwise._evaluations.binary import COUNTS
+from rocwise._evaluations.binary import COUNTS, Binary
 from rocwise._evaluations.display import Summary, Table, summary_of
-
-AREAS = ("auc", "average_precision")
+from rocwise._kernels.threads import run_all, threads_for
 
 
 class Findings(NamedTuple):
@@ -59,9 +59,10 @@ def _two_classes(request: Report, dataset: Dataset, results: Results) -> Finding
     own: list[Cut] = []
     records = results.record["models"] = []
     for name, evaluation in models.items():
-        best.append(ChosenCut(results, evaluation.best()))
-        areas = results.add_estimates(name, {area: getattr(evaluation, area)() for area in AREAS})
-        records.append({"name": name, **areas, "youden": best[-1].record()})
+        cut, areas = _cut_and_areas(results, evaluation, is_local=not request.scale)
+        best.append(cut)
+        results.add_measured(name, areas)
+        records.append({"name": name, **areas, "youden": cut.record()})
         if request.own_cut is not None:
             own.append(Cut(results, evaluation.at(request.own_cut), request.own_cut))
             records[-1]["at_threshold"] = own[-1].record()
@@ -76,9 +77,23 @@ def _two_classes(request: Report, dataset: Dataset, results: Results) -> Finding
         models if len(models) > 1 else models[dataset.scores[0]],
         dict(models),
         notes,
-        partial(models.table, *AREAS, ci=True, level=request.level),
+        partial(models.table, "auc", "average_precision", ci=True, level=request.level),
         {name: cut.threshold for name, cut in zip(models, own or best, strict=True)},
     )
+
+
+def _cut_and_areas(
+    results: Results, evaluation: Binary, *, is_local: bool
+) -> tuple[ChosenCut, dict[str, Measured]]:
+    """These three take about as long as each other, so large data gets a thread for each."""
+    tasks: list[Callable[[], Any]] = [
+        lambda: ChosenCut(results, evaluation.best()),
+        lambda: results.measured(evaluation.average_precision()),
+        lambda: results.measured(evaluation.auc()),
+    ]
+    threads = threads_for(evaluation.n_rows) if is_local else 1
+    cut, average_precision, auc = run_all(operator.call, tasks, threads)
+    return cut, {"auc": auc, "average_precision": average_precision}
 
 
 def _classes(request: Report, dataset: Dataset, results: Results) -> Findings:

@@ -28,13 +28,15 @@ class Results:
         return f"{100 * self.level:g}% CI"
 
     def measured(self, estimate: Estimate) -> "Measured":
-        return Measured(float(estimate), estimate.ci(self.level))
+        return Measured(estimate.name, float(estimate), estimate.ci(self.level))
+
+    def add_measured(self, title: str, measured: Mapping[str, "Measured"]) -> None:
+        self.summaries.append(Summary(title, [each.row(each.name) for each in measured.values()]))
 
     def add_estimates(self, title: str, estimates: Mapping[str, Estimate]) -> dict[str, "Measured"]:
         """Show each estimate in a row of its own, and return them for the record."""
         measured = {key: self.measured(estimate) for key, estimate in estimates.items()}
-        rows = [measured[key].row(estimate.name) for key, estimate in estimates.items()]
-        self.summaries.append(Summary(title, rows))
+        self.add_measured(title, measured)
         return measured
 
     def add_notes(self, notes: Iterable[str]) -> None:
@@ -53,6 +55,7 @@ class Results:
 class Measured:
     """A value with its interval."""
 
+    name: str
     value: float
     interval: Interval
 

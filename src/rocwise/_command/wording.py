@@ -24,7 +24,7 @@ _OPTIONS = (
 PHRASES = {
     # Remedies that only Python has.
     r' \(\w+="[^"]*" in Python\)': "",
-    r", or (pass y_score|give each column|list all in classes)[^=]*=(\[\.\.\.\])?": "",
+    r", or (pass \S+to_numpy|give each column|list all in classes)[^=]*=(\[\.\.\.\])?": "",
     r" If these are predicted classes, list them all in classes=\.": "",
     r"a rate with threshold=, or a function .*": "or a rate with --threshold.",
     r"Turn them into probabilities with .*": "Give probabilities, or choose another --statistic.",
