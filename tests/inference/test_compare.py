@@ -141,7 +141,7 @@ def test_each_model_may_have_its_own_threshold(three):
     m, cuts = rw.models(*three), {"a": 0, "b": 1, "c": 2}
     test = m.compare("recall", threshold=cuts)["a", "b"]
     assert test == rw.compare(m["a"].at(0).recall, m["b"].at(1).recall)
-    with pytest.raises(rw.InputError, match="lacks 'b', 'c'"):
+    with pytest.raises(rw.InputError, match="none for 'b'"):
         m.compare("recall", threshold={"a": 0})
 
 
@@ -211,3 +211,44 @@ def test_curve_tests_honour_the_design(simulate, rng, paired):
 def test_bad_comparisons_are_explained(call, named):
     with pytest.raises(rw.InputError, match=named):
         call(*rw.models(TRUTH, SCORES).values())
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+@pytest.mark.parametrize(
+    "point",
+    [
+        lambda ev: ev.ks(),
+        lambda ev: ev.equal_error_rate(),
+        lambda ev: ev.sensitivity_at(0.8),
+        lambda ev: ev.specificity_at(0.9),
+    ],
+)
+def test_large_samples_compare_points_without_resampling(simulate, monkeypatch, point, direction):
+    monkeypatch.setattr("rocwise._inference.points.LARGE_SAMPLE", 10_000)
+    truth, first, second = simulate(20_000)
+    m = rw.models(truth, {"a": first, "b": second}, direction=direction)
+    a, b = point(m["a"]), point(m["b"])
+    quick, slow = rw.compare(a, b), rw.compare(a, b, method="bootstrap", n_resamples=300)
+    assert quick.method == "paired delta"
+    assert quick.high - quick.low == pytest.approx(slow.high - slow.low, rel=0.2)
+    resampled = np.ptp([*a.ci(method="percentile", n_resamples=300)])
+    assert 3.92 * a.standard_error == pytest.approx(resampled, rel=0.25)
+
+
+def test_all_pairs_take_the_options_of_one(simulate):
+    truth, first, second = simulate()
+    m = rw.models(truth, {"a": first, "b": second})
+    result = m.compare("auc", margin=0.02, level=0.9)
+    assert dict(result) == {
+        ("a", "b"): rw.compare(m["a"].auc(), m["b"].auc(), margin=0.02, level=0.9)
+    }
+    assert "margin 0.02" in str(result)
+    with pytest.raises(rw.InputError, match="Pass True or False"):
+        rw.compare(m["a"].auc(), m["b"].auc(), paired="no")
+
+
+def test_two_unnamed_functions_get_a_column_each(simulate):
+    truth, first, _ = simulate()
+    m = rw.models(truth, {"a": first})
+    _, auc, ks = m.table(lambda ev: ev.auc(), lambda ev: ev.ks()).values()
+    assert (auc[0], ks[0]) == (m["a"].auc(), m["a"].ks())

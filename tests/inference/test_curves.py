@@ -142,3 +142,12 @@ def test_a_pickled_curve_keeps_its_points_and_no_rows(simulate):
 def test_refusals_name_the_remedy(call, named):
     with pytest.raises(rw.InputError, match=named):
         call(rw.binary([0, 0, 1, 1], [1, 2, 3, 4]))
+
+
+def test_unknown_options_and_empty_places_are_refused():
+    ev = rw.binary([0, 1, 0, 1], [0.1, 0.2, 0.3, 0.4])
+    with pytest.raises(rw.InputError, match="no option 'n_bins'"):
+        ev.curve("calibration", n_bins=3)
+    for kind in ("roc", "net_benefit"):
+        with pytest.raises(rw.InputError, match="is empty"):
+            ev.curve(kind).band(x=[])

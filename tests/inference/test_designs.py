@@ -14,6 +14,7 @@ def results(measure, truth, first, second, **options):
     return [a, *a.ci(), test.low, test.high, test.p_value, *a.ci(method="bca", n_resamples=40)]
 
 
+@pytest.mark.kernels
 @pytest.mark.parametrize("clustered", [False, True])
 def test_frequency_equals_repeated_rows(measure, simulate, rng, clustered):
     columns, copies = simulate(60, decimals=1), rng.integers(1, 4, 60)
@@ -52,6 +53,48 @@ def test_clusters_of_unrelated_rows_cost_little(measure, simulate):
     alone = measure(rw.binary(truth, scores)).ci()
     together = measure(rw.binary(truth, scores, cluster=np.arange(10_000) % 50)).ci()
     assert together.high - together.low < 1.45 * (alone.high - alone.low)
+
+
+def case_control(tp, fp, fn, tn, **options):
+    """A confusion matrix in which each negative row weighs 25."""
+    truth, flagged = (np.repeat(bits, [tp, fp, fn, tn]) for bits in ([1, 0, 1, 0], [1, 1, 0, 0]))
+    return rw.confusion(truth, flagged, sample_weight=np.where(truth, 1, 25), **options)
+
+
+@pytest.mark.parametrize("method", [None, "clopper-pearson"])
+@pytest.mark.parametrize("fp", [0, 3, 40])
+def test_case_control_weights_scale_the_odds_of_the_limits_of_ppv(method, fp):
+    rows = rw.Confusion(tp=60, fp=fp, fn=200, tn=5000).ppv.ci(method=method)
+    expected = [end / (end + 25 * (1 - end)) for end in rows]
+    assert [*case_control(60, fp, 200, 5000).ppv.ci(method=method)] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("rate", ["ppv", "npv", "f1", "mcc", "prevalence", "lift"])
+def test_weights_and_clusters_together_are_about_as_wide_as_the_bootstrap(rng, rate):
+    estimate = case_control(200, 40, 100, 5660, cluster=rng.integers(0, 900, 6000)).rate(rate)
+    widths = [np.ptp([*estimate.ci(method=method)]) for method in (None, "percentile")]
+    assert widths[0] == pytest.approx(widths[1], rel=0.15)
+
+
+def test_case_control_calibration_is_about_as_sure_as_the_bootstrap(rng):
+    risks = rng.beta(1, 80, 40_000)
+    truth = rng.random(40_000) < risks
+    kept = truth | (rng.random(40_000) < 1 / 25)
+    ev = rw.binary(truth[kept], risks[kept], sample_weight=np.where(truth[kept], 1, 25))
+    slope = ev.calibration().slope
+    widths = [np.ptp([*slope.ci(0.95, method, 300)]) for method in (None, "percentile")]
+    assert widths[0] == pytest.approx(widths[1], rel=0.25)
+
+
+def test_average_precision_allows_for_heavy_false_alarms_that_were_not_sampled(rng):
+    def evaluation(positives, negatives, weight):
+        truth = np.arange(positives + negatives) < positives
+        scores = rng.normal(size=len(truth)) + 2 * truth
+        return rw.binary(truth, scores, sample_weight=np.where(truth, 1, weight))
+
+    population = evaluation(4000, 1_000_000, 1).average_precision()
+    covered = [population in evaluation(60, 600, 25).average_precision().ci() for _ in range(300)]
+    assert np.mean(covered) > 0.9
 
 
 def obuchowski_covariance(truth, first, second, cluster):

@@ -210,3 +210,12 @@ def test_results_are_remembered_without_keeping_the_rows_alive(simulate, monkeyp
         assert sample() is None
     finally:
         gc.enable()
+
+
+def test_the_auc_allows_for_stragglers_that_a_small_class_may_have_missed(rng):
+    """One positive in six looks like a negative, and the rest stand out."""
+    truth, covered = np.arange(315) < 15, []
+    for _ in range(400):
+        scores = rng.normal(size=315) + 9 * (truth & (rng.random(315) > 1 / 6))
+        covered.append(11 / 12 in rw.binary(truth, scores).auc().ci())
+    assert np.mean(covered) > 0.93

@@ -71,3 +71,9 @@ def test_the_size_is_the_smallest_that_is_enough():
 def test_impossible_plans_are_explained(options, named):
     with pytest.raises(rw.InputError, match=named):
         rw.sample_size(**{"auc": 0.8} | options)
+
+
+def test_a_study_that_a_perfect_sample_would_not_decide_has_no_power():
+    assert rw.sample_size(0.999999, null=0.99, n_positive=5).power == 0
+    size = rw.sample_size(0.999999, null=0.99).n_positive
+    assert rw.binary(np.arange(2 * size) >= size, range(2 * size)).auc().ci().low > 0.99

@@ -61,6 +61,7 @@ def test_equivalent_inputs_agree(binormal):
     )
 
 
+@pytest.mark.kernels
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("options", [{}, {"goal": "sensitivity", "at_most": {"flagged": 50}}])
 def test_the_shortcuts_for_large_samples_change_little(binormal, monkeypatch, weighted, options):
@@ -116,8 +117,29 @@ def test_the_interval_of_a_perfect_sample_spans_the_gap():
     assert [*interval] == [1, 9]
 
 
+@pytest.mark.parametrize(("clustered", "expected"), [(False, 50), (True, 25)])
+def test_the_default_number_of_resamples_falls_on_large_samples(
+    binormal, monkeypatch, clustered, expected
+):
+    monkeypatch.setattr(choices, "ROW_BUDGET", 5000)
+    monkeypatch.setattr(choices, "MOST_VISITS", 100)
+    ev = rw.binary(*binormal(200), cluster=np.arange(200) // 2 if clustered else None)
+    assert ev.best().validate().n_resamples == expected
+
+
+def test_an_evaluation_takes_a_cutoff_as_its_threshold(binormal):
+    ev = rw.binary(*binormal(80))
+    cut = ev.best()
+    assert ev.at(cut) == cut.confusion
+    with pytest.raises(rw.InputError, match="flags higher scores"):
+        rw.binary(*binormal(80), direction="lower").at(cut)
+
+
 def test_refusals():
     with pytest.raises(rw.InputError, match="at least two rows"):
         rw.binary([0, 0, 1], [1, 2, 3]).best().validate()
     with pytest.raises(rw.InputError, match="n_resamples"):
         rw.binary([0, 0, 1, 1], [1, 2, 3, 4]).best().validate(0)
+    for goal in (rw.cost, lambda confusion: 1):
+        with pytest.raises(rw.InputError, match="four counts"):
+            rw.binary([0, 1], [1, 2]).best(goal)

@@ -15,6 +15,8 @@ from rocwise._evaluations.confusion import Confusion
 from rocwise._evaluations.curve import Curve, curve_of
 from rocwise._evaluations.cutoff import Cutoff, best_cutoff
 from rocwise._evaluations.display import Plotted, Summary, Table, estimate_row
+from rocwise._evaluations.goals import COUNTS as COUNTS
+from rocwise._evaluations.measures import threshold_of
 from rocwise._evaluations.notes import notes_on
 from rocwise._inference.areas import Auc, AveragePrecision, gini, partial_auc
 from rocwise._inference.estimate import Estimate
@@ -23,8 +25,6 @@ from rocwise._inference.points import EqualErrorRate, Ks, RateAt
 
 if TYPE_CHECKING:
     from rocwise._evaluations.groups import Groups
-
-COUNTS = ("tp", "fp", "fn", "tn")
 
 
 class Binary(Plotted):
@@ -123,12 +123,12 @@ class Binary(Plotted):
     def at(self, threshold: Any) -> Confusion:
         """The confusion matrix of `score >= threshold` (`<=` if the direction is "lower").
 
-        None is the rule that flags nobody.
+        None is the rule that flags nobody, and a Cutoff stands for its threshold.
 
         >>> binary([1, 0, 1, 0], [4, 3, 2, 1]).at(2).precision
         PPV = 0.667
         """
-        threshold, sample = as_threshold(threshold), self._sample
+        threshold, sample = as_threshold(threshold_of(threshold, self.direction)), self._sample
         rule = rule_text(threshold, descending=sample.descending, name=self.name or "score")
         return Confusion._of(sample.split_at(threshold), sample.classes, rule)
 

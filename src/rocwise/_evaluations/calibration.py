@@ -14,10 +14,10 @@ from rocwise._core.sample import Sample
 from rocwise._evaluations.calibrators import SEPARATED
 from rocwise._evaluations.curve import CURVES, Band, Curve
 from rocwise._evaluations.display import Summary, Table, estimate_row
+from rocwise._inference.coefficients import Coefficient, Regression
 from rocwise._inference.distributions import critical_value
 from rocwise._inference.estimate import Estimate
 from rocwise._inference.influence import degrees_of_freedom
-from rocwise._inference.logistic import Coefficient, Regression
 from rocwise._inference.losses import check_probabilities
 from rocwise._inference.score import Share
 from rocwise._kernels.jit import Array

@@ -1,7 +1,7 @@
 """From score to probability: the fitted S-curve, and the best rising staircase."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,11 @@ from rocwise._core.errors import InputError
 from rocwise._core.numbers import as_floats
 from rocwise._core.sample import Sample
 from rocwise._core.text import score_text
-from rocwise._evaluations.cutoff import for_new_scores
 from rocwise._evaluations.display import Plotted, Summary, Table, estimate_row
+from rocwise._evaluations.new_scores import for_new_scores
+from rocwise._inference.coefficients import Coefficient, Regression
 from rocwise._inference.estimate import Estimate
-from rocwise._inference.logistic import Coefficient, Line, Regression, chances
+from rocwise._inference.logistic import Line, chances
 from rocwise._kernels.hull import upper_hull
 from rocwise._kernels.jit import Array
 
@@ -29,7 +30,7 @@ class Calibrator(Plotted):
 
     positive: Any
     name: str | None
-    _sample: Sample | None = field(default=None)
+    _sample: Sample | None = None
 
     def predict(self, scores: Any) -> Any:
         """The probability of the positive class at each score. A missing score is an error."""

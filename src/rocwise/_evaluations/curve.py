@@ -1,5 +1,6 @@
 """Curves through every cut of a count table."""
 
+import inspect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rocwise._core import rates
-from rocwise._core.errors import InputError, check_choice, check_fraction
+from rocwise._core.errors import InputError, check_choice, check_fraction, listed
 from rocwise._core.rates import Rate
 from rocwise._core.sample import Sample
 from rocwise._evaluations.display import Displayed, Plotted, Summary, Table
@@ -82,7 +83,7 @@ class Curve(Plotted):
             x = grid(GRID_STEPS, 1 / sample.sizes.max())
             x = x if len(self.x) == len(sample.counts.tp) else x[1:]  # Precision has no start.
         else:
-            x = np.array([check_fraction("Each x", each, closed=True) for each in np.ravel(x)])
+            x = checked_fractions("x", x)
         low, high = band_limits(sample, axes, x, level, simultaneous=simultaneous)
         return Band(x, low, high, level, f"{'simultaneous' if simultaneous else 'pointwise'} score")
 
@@ -159,6 +160,14 @@ class Curve(Plotted):
         )
 
 
+def checked_fractions(argument: str, values: Any) -> Array:
+    """One or more numbers from 0 to 1."""
+    given = np.ravel(values).tolist()
+    if not given:
+        raise InputError(f"{argument} is empty. Pass numbers from 0 to 1, such as [0.1, 0.2].")
+    return np.array([check_fraction(f"One of {argument}", each, closed=True) for each in given])
+
+
 def _step_area(x: Array, y: Array) -> float:
     return float((np.diff(x, prepend=0) * y).sum())
 
@@ -174,6 +183,10 @@ CURVES: dict[str, Callable[..., Curve]] = {}
 
 def curve_of(sample: Sample, kind: str, **options: Any) -> Curve:
     check_choice("kind", kind, CURVES)
+    known = list(inspect.signature(CURVES[kind]).parameters)[1:] if options else []
+    if unknown := set(options) - set(known):
+        remedy = f"It takes {listed(known)}." if known else "It takes none."
+        raise InputError(f"A {kind!r} curve has no option {listed(sorted(unknown))}. {remedy}")
     return CURVES[kind](sample, **options)
 
 

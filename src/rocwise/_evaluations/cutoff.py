@@ -1,53 +1,39 @@
 """A decision rule that was chosen from data, ready to be validated, saved and applied."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from decimal import Decimal
 from fractions import Fraction
 from functools import partial
-from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 from rocwise._core.atomic import PathLike
 from rocwise._core.containers import EXACT_INTEGERS
-from rocwise._core.errors import InputError, RowError, check_fraction
-from rocwise._core.numbers import Number, as_numbers, flags, python_number
-from rocwise._core.objective import Objective
+from rocwise._core.errors import InputError, check_fraction
+from rocwise._core.numbers import Number, flags, python_number
 from rocwise._core.sample import Sample
 from rocwise._core.search import choose, scan_sample
 from rocwise._core.text import count_text, number_text, rule_text, score_text
 from rocwise._evaluations.confusion import Confusion
 from rocwise._evaluations.display import Plotted, Summary, estimate_row
-from rocwise._evaluations.goals import CELLS, objective_of
+from rocwise._evaluations.goals import COUNTS, objective_of
+from rocwise._evaluations.new_scores import for_new_scores
 from rocwise._evaluations.validation import GoalValue, InSample, Validation
 from rocwise._inference.bootstrap import quantiles
-from rocwise._inference.choices import Choices, choose_again
+from rocwise._inference.choices import Search
 from rocwise._inference.estimate import Interval
-from rocwise._kernels.jit import Array
 
 TIES_SHOWN = 5
 # The fewest and the most resamples by default. It takes fewer to find a mean than a quantile.
-VALIDATION_RESAMPLES = range(10, 200)
-INTERVAL_RESAMPLES = range(200, 2000)
+VALIDATION_RESAMPLES = 10, 200
+INTERVAL_RESAMPLES = 200, 2000
 
 
 class ThresholdInterval(Interval):
     """Its ends are scores, and print exactly, as thresholds do."""
 
-    def __str__(self) -> str:
-        ends = f"{score_text(self.low)} to {score_text(self.high)}"
-        return f"{100 * self.level:g}% CI {ends} ({self.method})"
-
-    __repr__ = __str__
-
-
-class Search(NamedTuple):
-    """What it takes to choose again."""
-
-    sample: Sample
-    objective: Objective
-    cut: int
+    def _end_text(self, end: float) -> str:
+        return score_text(end)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -119,44 +105,45 @@ class Cutoff(GoalValue, Plotted):
     def validate(self, n_resamples: int | None = None, seed: int | None = 0) -> Validation:
         """Choose again in each resample, and try each choice on the rows it left out.
 
-        Clusters are resampled whole. There are 200 resamples by default, and fewer for over
-        250,000 rows.
+        Clusters are resampled whole. There are 200 resamples by default, falling to 50 between
+        250,000 and a million rows, and on to 10 with clusters or costs by row.
 
         >>> import rocwise as rw
         >>> cut = rw.binary([0, 1, 0, 1, 0, 1, 1, 0], [1, 2, 3, 4, 5, 6, 7, 8]).best()
         >>> cut.validate().youden < cut.confusion.youden
         True
         """
-        count = VALIDATION_RESAMPLES if n_resamples is None else n_resamples
-        (sample, objective, _), choices = self._choose_again("validate", count, seed)
-        return Validation._from(choices, objective.goal, self.confusion._cells, sample.classes)
+        search = self._repeatable("validate")
+        if n_resamples is None:
+            n_resamples = search.affordable(*VALIDATION_RESAMPLES)
+        out_of_bag = search.out_of_bag(n_resamples, seed)
+        return Validation._from(out_of_bag, search.objective.goal, self.confusion)
 
     def ci(
         self, level: float = 0.95, n_resamples: int | None = None, seed: int | None = 0
     ) -> Interval:
         """A percentile interval for the threshold, from choosing again in each resample.
 
-        An end is infinite if resamples there flag nobody. There are 2,000 resamples by default, and
-        down to 200 if each has to go through many rows.
+        An end is infinite if resamples there flag nobody. There are 2,000 resamples by default,
+        falling to 200 between 25,000 and 250,000 rows.
         """
-        level = check_fraction("level", level)
-        count = INTERVAL_RESAMPLES if n_resamples is None else n_resamples
-        search, choices = self._choose_again("ci", count, seed)
-        strict, lenient = map(int, quantiles(choices.cuts, (1 - level) / 2, (1 + level) / 2))
+        level, search = check_fraction("level", level), self._repeatable("ci")
+        if n_resamples is None:
+            n_resamples = search.affordable(*INTERVAL_RESAMPLES)
+        cuts = search.cuts(n_resamples, seed)
+        strict, lenient = map(int, quantiles(cuts, (1 - level) / 2, (1 + level) / 2))
         # Resamples cannot see between two observed scores, so the interval takes in both gaps.
         beyond = min(lenient + 1, len(search.sample.counts.scores))
         ends: list[Any] = [_score_at(search.sample, cut) for cut in (strict, beyond)]
         return ThresholdInterval(min(ends), max(ends), level, "percentile")
 
-    def _choose_again(
-        self, method: str, n_resamples: int | range, seed: int | None
-    ) -> tuple[Search, Choices]:
+    def _repeatable(self, method: str) -> Search:
         if self._search is None:
             raise InputError(
                 f"This cutoff no longer has its data, as after saving or pickling. Call {method} "
                 "on the result of best, or try the rule on new rows with ev.at(cut.threshold)."
             )
-        return self._search, choose_again(*self._search, n_resamples, seed)
+        return self._search
 
     def save(self, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         """Write the rule as JSON for `rocwise.load_cutoff`, but never over one of `inputs`."""
@@ -171,44 +158,33 @@ class Cutoff(GoalValue, Plotted):
         low, high = map(score_text, self.gap)
         return f"({low}, {high}]" if self._descending else f"[{low}, {high})"
 
-    def _summary(self) -> Summary:
-        shown = self.confusion
-        if self.prevalence is not None:
-            shown = shown.at_prevalence(self.prevalence)
+    def _sentences(self) -> Iterator[str]:
         value = number_text(self.value)
         if self.cost_per_row is not None:
             value += f" in all and {number_text(self.cost_per_row)} a row"
-        counts = (f"{cell.upper()} {count_text(getattr(self.confusion, cell))}" for cell in CELLS)
-        notes = [f"Goal: {self.goal}.", f"In sample it reaches {value}, with {', '.join(counts)}."]
-        if self.threshold is not None and self.midpoint is not None:
-            notes.append(
+        counts = (f"{cell.upper()} {count_text(getattr(self.confusion, cell))}" for cell in COUNTS)
+        yield f"Goal: {self.goal}."
+        yield f"In sample it reaches {value}, with {', '.join(counts)}."
+        if self.midpoint is not None:
+            yield (
                 f"Any threshold in {self._gap_text()} gives the same counts; "
                 f"midpoint {score_text(self.midpoint)}."
             )
         if self.ties:
             more = len(self.ties) - TIES_SHOWN
             tied = ", ".join(map(score_text, self.ties[:TIES_SHOWN]))
-            notes.append(f"As good: {tied}{f' and {more:,} more' if more > 0 else ''}.")
-        rates = ("sensitivity", "specificity", "ppv", "npv")
-        estimates = [shown.rate(name) for name in rates]
-        grid = [estimate_row(estimate, f"in-sample {estimate.name}") for estimate in estimates]
+            yield f"As good: {tied}{f' and {more:,} more' if more > 0 else ''}."
         if self._search is not None:
-            notes.append(
-                "In-sample rates flatter a chosen cut; validate() measures it out of sample."
-            )
-        return Summary(
-            f"Cutoff for the positive class {self.positive!r}: {self.rule}", grid, notes=notes
-        )
+            yield "In-sample rates flatter a chosen cut; validate() measures it out of sample."
 
-
-def for_new_scores(rule: Callable[[Array], Array], scores: Any) -> Any:
-    """Apply a fitted rule to a column of scores or to a single one. None may be missing."""
-    single = isinstance(scores, Real | Decimal)
-    numbers, missing = as_numbers([scores] if single else scores, "scores")
-    if missing is not None:
-        remedy = "Fill it in, or leave such rows out: no prediction can be made for them."
-        raise RowError("scores", int(missing.argmax()), "a missing value", remedy)
-    return rule(numbers).item() if single else rule(numbers)
+    def _summary(self) -> Summary:
+        shown = self.confusion
+        if self.prevalence is not None:
+            shown = shown.at_prevalence(self.prevalence)
+        estimates = map(shown.rate, ("sensitivity", "specificity", "ppv", "npv"))
+        grid = [estimate_row(estimate, f"in-sample {estimate.name}") for estimate in estimates]
+        title = f"Cutoff for the positive class {self.positive!r}: {self.rule}"
+        return Summary(title, grid, notes=list(self._sentences()))
 
 
 def _score_at(sample: Sample, cut: int) -> Number:

@@ -16,7 +16,7 @@ from rocwise._core.errors import InputError
 from rocwise._core.numbers import Number
 from rocwise._core.sample import Classes
 from rocwise._evaluations.cutoff import Cutoff
-from rocwise._evaluations.goals import CELLS
+from rocwise._evaluations.goals import COUNTS
 from rocwise._evaluations.validation import InSample, cells_worth, effective_rows
 
 FORMAT = "rocwise-cutoff"
@@ -46,7 +46,7 @@ def save_cutoff(cutoff: Cutoff, path: PathLike, inputs: Iterable[PathLike] = ())
         "prevalence": cutoff.prevalence,
         "in_sample": {
             "value": _written(cutoff.value),
-            **{cell: getattr(confusion, cell) for cell in CELLS},
+            **{cell: getattr(confusion, cell) for cell in COUNTS},
             "effective_positives": positives,
             "effective_negatives": negatives,
         },
@@ -155,7 +155,7 @@ def _cutoff(content: dict[str, Any]) -> Cutoff:
     seen = _field(content, "in_sample", dict)
     tp, fp, fn, tn, *rows = amounts = [
         float(_field(seen, key, int, float))
-        for key in (*CELLS, "effective_negatives", "effective_positives")
+        for key in (*COUNTS, "effective_negatives", "effective_positives")
     ]
     possible = all(0 <= amount < math.inf for amount in amounts) and all((tp + fn, fp + tn, *rows))
     _require(possible, '"in_sample" holds impossible counts')

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from rocwise._core.errors import InputError, check_fraction
+from rocwise._core.errors import InputError
 from rocwise._core.rates import Rate, reweighted
 from rocwise._core.sample import Sample
-from rocwise._evaluations.curve import CURVES, Band, Curve
+from rocwise._evaluations.curve import CURVES, Band, Curve, checked_fractions
 from rocwise._evaluations.display import Table
 from rocwise._inference.estimate import Estimate
 from rocwise._inference.losses import check_probabilities
@@ -74,7 +74,7 @@ class DecisionCurve(Curve):
         """The net benefit at one threshold, which has an interval and can be compared."""
         if self._sample is None:
             raise InputError("This curve no longer has its data. Compute it from the evaluation.")
-        threshold = _checked(threshold)
+        threshold = _checked(threshold).item()
         rate = net_benefit(threshold).at_prevalence(self.prevalence)
         return Estimate(rate_statistic(rate, self._sample.split_at(threshold)))
 
@@ -82,7 +82,7 @@ class DecisionCurve(Curve):
         """Limits for the net benefit at each threshold alone."""
         if simultaneous:
             raise InputError("A decision curve has only pointwise limits. Leave simultaneous out.")
-        x = self.x if x is None else np.ravel(x)
+        x = self.x if x is None else _checked(x)
         low, high = np.array([[*self.at(each).ci(level)] for each in x.tolist()]).T
         return Band(x, low, high, level, "pointwise score")
 
@@ -91,22 +91,20 @@ class DecisionCurve(Curve):
         return Table(x=self.x, y=self.y, treat_all=self.treat_all)
 
 
-def _checked(threshold: Any) -> float:
-    if check_fraction("A threshold", threshold, closed=True) == 1:
+def _checked(thresholds: Any) -> Array:
+    thresholds = checked_fractions("thresholds", thresholds)
+    if 1 in thresholds:
         raise InputError("A threshold of 1 has infinite odds. Pass probabilities under 1.")
-    return float(threshold)
+    return thresholds
 
 
 def decision_curve(
     sample: Sample, thresholds: Any = None, prevalence: float | None = None
 ) -> DecisionCurve:
     check_probabilities(sample, "Net benefit")
-    given = np.arange(100) / 100 if thresholds is None else np.ravel(thresholds)
-    if not len(given):
-        raise InputError("thresholds is empty. Pass probabilities, such as [0.05, 0.1, 0.2].")
-    x, counts = np.array([_checked(each) for each in given.tolist()]), sample.counts
-    cuts = np.array([[counts.cut_at(each) for each in x.tolist()], [-1] * len(x)])
-    cells = counts.counts_at(cuts)
+    x, counts = np.arange(100) / 100 if thresholds is None else _checked(thresholds), sample.counts
+    own_cuts, everybody = [counts.cut_at(each) for each in x.tolist()], [-1] * len(x)
+    cells = counts.counts_at(np.array([own_cuts, everybody]))
     if prevalence is not None:
         cells = reweighted(*cells, prevalence=prevalence)
     y, treat_all = net_benefit(x)(*cells)

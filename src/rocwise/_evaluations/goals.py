@@ -1,10 +1,7 @@
 """The goals that a cut can be chosen by: rates, the nearest corner, costs and users' functions."""
 
 import math
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,10 +12,11 @@ from rocwise._core.intake import Intake
 from rocwise._core.numbers import as_floats
 from rocwise._core.objective import Goal, Objective, as_constraints
 from rocwise._core.rates import Rate, find_rate, fnr, fpr, reweighted
+from rocwise._evaluations.goal_functions import function_goal
 from rocwise._inference.guarantee import guaranteed
-from rocwise._kernels.jit import Array, frozen
+from rocwise._kernels.jit import Array
 
-CELLS = ("tp", "fp", "fn", "tn")
+COUNTS = ("tp", "fp", "fn", "tn")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +54,7 @@ def cost(*, tp: Any = 0, fp: Any = 0, fn: Any = 0, tn: Any = 0) -> Cost:
     >>> ev.best(cost(fp=1, fn=[90, 15, 40, 1.5, 8])).total_cost
     1.5
     """
-    costs = Cost(*(_price(*pair) for pair in zip(CELLS, (tp, fp, fn, tn), strict=True)))
+    costs = Cost(*(_price(*pair) for pair in zip(COUNTS, (tp, fp, fn, tn), strict=True)))
     if not costs.by_row and (costs.tp, costs.fp) == (costs.fn, costs.tn):
         raise InputError("Every cut has the same cost. Price the errors, as in cost(fp=1, fn=20).")
     return costs
@@ -92,8 +90,7 @@ def objective_of(
     elif isinstance(goal, str | Rate):
         found = _named_goal(goal)
     elif callable(goal):
-        name = getattr(goal, "__name__", "<lambda>")
-        found = Goal("goal" if name == "<lambda>" else name, _vectorised(goal), scale=None)
+        found = function_goal(goal)
     else:
         raise InputError(
             f"The goal is {goal!r}. Pass the name of a rate, 'closest', rocwise.cost(...) or a "
@@ -138,7 +135,7 @@ def _at_prevalence(goal: Goal, prevalence: float | None) -> Goal:
 
 def _cost_goal(costs: Cost, cells: Cells) -> Goal:
     prices = vars(costs) | {cell: _row_prices(cell, v, cells) for cell, v in costs.by_row.items()}
-    tp, fp, fn, tn = (prices[cell] for cell in CELLS)
+    tp, fp, fn, tn = (prices[cell] for cell in COUNTS)
     if not costs.by_row:
         negatives, positives = cells.totals.sum(axis=1)
         benefits = -min(tp, fn, 0) * positives - min(fp, tn, 0) * negatives
@@ -162,41 +159,3 @@ def _row_prices(cell: str, values: Any, cells: Cells) -> Array:
         if (infinite := np.isinf(prices)).any():
             raise RowError(argument, int(infinite.argmax()), "infinity", "Use finite costs.")
     return prices
-
-
-def _vectorised(function: Callable[..., Any]) -> Callable[..., Array]:
-    """Call a user's function on whole arrays if it can take them, and else cut by cut."""
-
-    def at_one_cut(*counts: float) -> float:
-        try:
-            value = function(*counts)
-        except (ArithmeticError, ValueError):
-            if all(counts):
-                raise
-            return math.nan  # Such as the logarithm of an empty cell.
-        if not isinstance(value, Real | np.bool_) and getattr(value, "shape", None) != ():
-            raise InputError(f"The goal returned {value!r}. Return one number; higher is better.")
-        return float(value)
-
-    def at_all_cuts(counts: list[Array]) -> Array | None:
-        try:
-            values = np.asarray(function(*counts), np.float64)
-        except Exception:  # If arrays were not the cause, the same error comes again cut by cut.
-            return None
-        if values.shape != counts[0].shape:
-            return None
-        # `tp - np.mean([fp, fn])` takes arrays too, but then means something else.
-        some = np.arange(4) * (len(values) - 1) // 3
-        with suppress(Exception):  # It may take nothing but arrays.
-            alone = [at_one_cut(*(count[cut] for count in counts)) for cut in some]
-            if not np.allclose(alone, values[some], 1e-9, 0, equal_nan=True):
-                return None
-        return values
-
-    def formula(*counts: Array) -> Array:
-        shape, flat = np.shape(counts[0]), [frozen(np.ravel(count)) for count in counts]
-        if (values := at_all_cuts(flat)) is None:
-            values = np.fromiter(map(at_one_cut, *flat), np.float64, len(flat[0]))
-        return values.reshape(shape)
-
-    return formula

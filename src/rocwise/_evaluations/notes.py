@@ -5,6 +5,7 @@ import math
 from rocwise._core.areas import roc_points
 from rocwise._core.sample import Sample
 from rocwise._inference.areas import Auc
+from rocwise._inference.distributions import critical_value
 
 FEW_ROWS = 10
 # Kuiper's statistic exceeds this many of its units in one sample of pure noise in a thousand.
@@ -12,12 +13,9 @@ KUIPER_LIMIT = 2.3
 
 
 def dropped_notes(dropped: int) -> list[str]:
-    rows = (
-        "1 row with a missing value was"
-        if dropped == 1
-        else f"{dropped:,} rows with a missing value were"
-    )
-    return [f"{rows} dropped."] if dropped else []
+    if dropped == 1:
+        return ["1 row with a missing value was dropped."]
+    return [f"{dropped:,} rows with a missing value were dropped."] if dropped else []
 
 
 def notes_on(sample: Sample) -> list[str]:
@@ -33,7 +31,8 @@ def notes_on(sample: Sample) -> list[str]:
 
 
 def _reversed(sample: Sample, auc: Auc) -> str | None:
-    if auc.value > 0.25 and (auc.value > 0.47 or auc.limits(2.576).high >= 0.5):
+    clearly_low = auc.value <= 0.47 and auc.limits(critical_value(0.99)).high < 0.5
+    if not (clearly_low or auc.value <= 0.25):
         return None
     other = "lower" if sample.descending else "higher"
     return (

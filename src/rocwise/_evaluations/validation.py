@@ -7,10 +7,9 @@ import numpy as np
 from rocwise._core.cells import Cells
 from rocwise._core.errors import InputError
 from rocwise._core.objective import Goal
-from rocwise._core.sample import Classes
 from rocwise._evaluations.confusion import Confusion
 from rocwise._evaluations.display import Summary
-from rocwise._inference.choices import Choices
+from rocwise._inference.choices import OutOfBag
 from rocwise._inference.score import FLAGGED, NEGATIVE, Share
 from rocwise._kernels.jit import Array
 
@@ -68,25 +67,23 @@ class Validation(GoalValue, Confusion):
     n_skipped: int
 
     @classmethod
-    def _from(
-        cls, choices: Choices, goal: Goal, in_sample: Cells, classes: Classes
-    ) -> "Validation":
-        tp, fp, fn, tn = choices.out_of_bag[:4]
+    def _from(cls, out_of_bag: OutOfBag, goal: Goal, in_sample: Confusion) -> "Validation":
+        tp, fp, fn, tn = out_of_bag.sums[:4]
         if not (tp + fn and fp + tn):
             raise InputError(
                 "No resample leaves out a row of each class to try its cut on. "
                 "Validation needs at least two rows, or clusters, of each class."
             )
-        negatives, positives = in_sample.totals.sum(axis=1)
-        factors = np.resize([positives / (tp + fn), negatives / (fp + tn)], len(choices.out_of_bag))
-        tp, fp, fn, tn, *costs = choices.out_of_bag * factors
-        validation = cls.__new__(cls)
-        validation._cells = cells_worth(np.array([[tn, fp], [fn, tp]]), effective_rows(in_sample))
-        validation._classes, validation._is_cost = classes, goal.is_cost
+        negatives, positives = in_sample._cells.totals.sum(axis=1)
+        # The sums belong to the positives and the negatives in turn.
+        factors = np.resize([positives / (tp + fn), negatives / (fp + tn)], len(out_of_bag.sums))
+        tp, fp, fn, tn, *costs = out_of_bag.sums * factors
+        validation, rows = cls.__new__(cls), effective_rows(in_sample._cells)
+        validation._cells = cells_worth(np.array([[tn, fp], [fn, tp]]), rows)
+        validation._classes, validation._is_cost = in_sample._classes, goal.is_cost
         validation.value = float(goal(tp, fp, fn, tn, *costs))
         validation._total_weight = float(negatives + positives)
-        validation.n_resamples = choices.n_resamples
-        validation.n_skipped = choices.n_resamples - len(choices.cuts)
+        validation.n_resamples, validation.n_skipped = out_of_bag.n_resamples, out_of_bag.n_skipped
         return validation
 
     def at_prevalence(self, prevalence: float) -> Confusion:

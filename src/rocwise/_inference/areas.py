@@ -15,7 +15,7 @@ from rocwise._inference.influence import cell_covariance, remembered, row_weight
 from rocwise._inference.score import wilson
 from rocwise._inference.statistic import Rescaled, Statistic
 from rocwise._kernels.jit import Array, frozen
-from rocwise._kernels.leverage import add_leverage
+from rocwise._kernels.leverage import precision_influences
 
 # In simulations, counting a clustered row as more than this many made tests of precision timid.
 MOST_DRAG = 2
@@ -81,17 +81,23 @@ class AveragePrecision(Statistic):
 
     def _slopes(self) -> Array:
         """The first few rows move precision by more than their slopes, so tests would be rash."""
-        slopes, totals = super()._slopes(), frozen(self.cells.totals)
-        squares = self.cells.squares
-        if self.cells.clustered:  # A row leaves with its cluster, as if it were so much heavier.
-            together, apart = (
-                cell_covariance(cells, slopes[None], stratified=False)[0, 0]
-                for cells in (self.cells, unclustered(self.cells))
-            )
-            squares = squares * (min(together / apart, MOST_DRAG) if together > apart > 0 else 1)
-        add_leverage(totals, frozen(squares), self.sample.counts.flagged, slopes)
-        slopes -= np.einsum("ck,ck->", slopes, totals) / totals.sum()
+        totals, flagged = frozen(self.cells.totals), self.sample.counts.flagged
+        squares = self.cells.squares if self.cells.weighted else np.empty((2, 0))
+        if self.cells.clustered:
+            squares = self.cells.squares * self._drag()
+        slopes = np.empty(totals.shape)
+        total = precision_influences(totals, frozen(squares), flagged, self.value, slopes)
+        slopes -= total / flagged[:, -1].sum()
         return slopes
+
+    def _drag(self) -> float:
+        """A row leaves with its cluster, as if it were so many times as heavy."""
+        gradient = super()._slopes()[None]
+        together, apart = (
+            cell_covariance(cells, gradient, stratified=False).item()
+            for cells in (self.cells, unclustered(self.cells))
+        )
+        return min(together / apart, MOST_DRAG) if together > apart > 0 else 1
 
     @property
     def optimism(self) -> float:  # type: ignore[override]
@@ -102,7 +108,8 @@ class AveragePrecision(Statistic):
     def _luck_with_heavy_negatives(self) -> float:
         """What missing a false alarm adds on the logit scale, if it would outweigh a hit.
 
-        Each precision's bias is undone by adding that extra weight times the share of false alarms.
+        To second order, a precision's bias is that of lacking the extra weight times the share of
+        false alarms. In simulations half of that was enough, beside the jackknife's variance.
         """
         if not self.cells.weighted or not 0 < self.value < 1:
             return 0.0
@@ -113,7 +120,7 @@ class AveragePrecision(Statistic):
         counts = self.sample.counts
         found = np.flatnonzero(counts.totals[1])
         fp, tp = counts.flagged[:, found + 1]
-        missed = extra * (fp + extra) / (tp + fp + extra)
+        missed = 0.5 * extra * (fp + extra) / (tp + fp + extra)
         sober = np.average(tp / (tp + fp + missed), weights=counts.totals[1, found])
         return math.log(self.value / sober * (1 - sober) / (1 - self.value))
 

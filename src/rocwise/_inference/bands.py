@@ -78,7 +78,7 @@ def _far_limit(share: Array, size: Array, z: float, direction: Array) -> Array:
 
 
 class _Design(NamedTuple):
-    """What the rows are worth along the curve. Weights and clusters make it vary from cut to cut."""
+    """What the rows are worth along the curve. With weights or clusters it varies by cut."""
 
     sizes: Array  # Of the negatives and the positives, shaped (2, cuts).
     directions: Array  # Shaped (dimensions, directions, cuts).

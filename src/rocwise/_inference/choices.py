@@ -1,6 +1,7 @@
 """Choosing a cut again in every resample, and trying it on the rows that the resample missed."""
 
 import copy
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,9 @@ from rocwise._core.objective import Objective
 from rocwise._core.sample import Sample
 from rocwise._core.search import best_of_each, cells_at_cuts
 from rocwise._inference.bootstrap import Resampler, Resampling
+from rocwise._inference.landmarks import MOST_SCORES, landmarks
 from rocwise._kernels.jit import Array
 
-# A longer table than this is resampled on fewer cuts: see `landmarks`.
-MOST_SCORES = 1 << 15
-SPACING = 0.01
 # Above this many rows, sampling weights are resampled by the moments of their cells.
 MOST_WEIGHTED_ROWS = 1 << 18
 # The default number of resamples falls so as to visit about this many rows in all.
@@ -25,93 +24,110 @@ ROW_BUDGET = 5 * 10**7
 MOST_VISITS = 10**6
 
 
-class Choices(NamedTuple):
-    """The cut chosen in each resample that allows one, and the mean of what it does out of bag.
+class OutOfBag(NamedTuple):
+    """The mean of what the chosen cuts do to the rows left out, in the resamples that allow one.
 
-    `out_of_bag` is (tp, fp, fn, tn), followed by the cost in each of them if costs are by row.
+    `sums` is (tp, fp, fn, tn), followed by the cost in each of them if costs are by row.
     """
 
-    cuts: Array
-    out_of_bag: Array
+    sums: Array
     n_resamples: int
+    n_skipped: int
 
 
-def landmarks(scores: int, cut: int) -> Array:
-    """Every cut near the chosen one and near both ends, and ever fewer further from those.
+class Search(NamedTuple):
+    """The search that gave `cut`, ready to be repeated on resamples."""
 
-    Neighbours lie 1% of that distance apart, which is far less than the choice varies by.
-    """
-    dense = round(1 / SPACING)
-    steps = np.arange(np.log(scores / dense) / np.log1p(SPACING) + 1)
-    distances = np.append(np.arange(dense), np.rint(dense * (1 + SPACING) ** steps)).astype(int)
-    cuts = np.concatenate((distances, cut - distances, cut + distances, scores - distances))
-    return np.unique(cuts.clip(0, scores))
+    sample: Sample
+    objective: Objective
+    cut: int
+
+    @property
+    def needs_rows(self) -> bool:
+        return self.sample.clustered or self.objective.goal.row_costs is not None
+
+    def affordable(self, fewest: int, most: int) -> int:
+        """As many resamples within these limits as are quick."""
+        rows = self.sample.rows
+        visits = int(self.sample.sizes.sum()) if rows is None else rows.size
+        if not self.needs_rows:
+            visits = min(visits, MOST_VISITS)
+        return min(max(ROW_BUDGET // visits, fewest), most)
+
+    def cuts(self, n_resamples: int, seed: int | None) -> Array:
+        """The cut chosen in each resample that allows one."""
+        repeats = _Repeats(self, n_resamples, seed)
+        chosen = repeats.run(lambda drawn: repeats.choose(drawn)[:, None])
+        return repeats.candidates[chosen[:, 0]]
+
+    def out_of_bag(self, n_resamples: int, seed: int | None) -> OutOfBag:
+        repeats = _Repeats(self, n_resamples, seed)
+        results = repeats.run(repeats.choose_and_try)
+        return OutOfBag(results[:, 1:].mean(axis=0), n_resamples, n_resamples - len(results))
 
 
-def _resampled_cells(sample: Sample, cut: int, *, by_row: bool) -> tuple[Cells, Array]:
-    """The cells to draw, and the sample's cut for each of theirs."""
-    scores = sample.totals.shape[1]
-    cuts = landmarks(scores, cut) if scores > MOST_SCORES else np.arange(scores + 1)
-    cells = sample.pooled(cuts[:-1]) if scores > MOST_SCORES else sample
-    many = sample.rows is not None and sample.rows.size > MOST_WEIGHTED_ROWS
-    if many and sample.weighted and not by_row:
-        cells = Cells(cells.totals, squares=cells.squares, sizes=sample.sizes)
-    return cells, cuts
+class _Repeats:
+    """Searches on resamples, which come as the number of times that each unit was drawn."""
 
+    def __init__(self, search: Search, n_resamples: int, seed: int | None) -> None:
+        self.objective, row_costs = search.objective, search.objective.goal.row_costs
+        self.cells, self.candidates = _cells_and_candidates(search)
+        # Costs by row need the rows as units, in their own order: paired, and not stratified.
+        by_row = row_costs is not None
+        stratified = not (by_row or self.objective.depends_on_prevalence)
+        self.resampler = Resampler(self.cells, Resampling(n_resamples, seed, stratified, by_row))
+        # The same draws, summing each row's cost if flagged and if spared.
+        self.ledgers = [] if row_costs is None else [self._weighted(side) for side in row_costs]
 
-def choose_again(
-    sample: Sample,
-    objective: Objective,
-    cut: int,
-    n_resamples: int | range,
-    seed: int | None,
-) -> Choices:
-    """Repeat the search that gave `cut`. From a range, take as many resamples as are quick."""
-    row_costs = objective.goal.row_costs
-    by_row = sample.clustered or row_costs is not None
-    cells, cuts = _resampled_cells(sample, cut, by_row=by_row)
-    if isinstance(n_resamples, range):
-        row_by_row = cells.rows is not None and (by_row or cells.weighted)
-        visits = sample.rows.size if sample.rows else int(sample.sizes.sum())
-        visits = visits if row_by_row else min(visits, MOST_VISITS)
-        n_resamples = min(max(ROW_BUDGET // visits, n_resamples.start), n_resamples.stop)
-    # Costs by row need the rows as units, in their own order: paired, and not stratified.
-    stratified = row_costs is None and not objective.depends_on_prevalence
-    resampler = Resampler(cells, Resampling(n_resamples, seed, stratified, row_costs is not None))
-    ledgers = [] if row_costs is None else [_reweighted(resampler, side) for side in row_costs]
+    def _weighted(self, factors: Array) -> Resampler:
+        other = copy.copy(self.resampler)
+        other.weights = self.resampler.weights * factors
+        return other
 
-    def work(seeds: Array) -> Array:
-        drawn = resampler.unit_counts(seeds)
-        totals = resampler.summed(drawn)
-        counts: tuple[Array, ...] = (
-            cells_at_cuts(totals, totals) if cells.weighted else four_counts(running_totals(totals))
-        )
-        if ledgers:
-            counts += cells_at_cuts(*(ledger.summed(drawn) for ledger in ledgers))
-        chosen = best_of_each(objective, *counts)
-        chosen[(counts[0][:, -1] == 0) | (counts[1][:, -1] == 0)] = -1  # A class was not drawn.
-        missed = resampler.left_out(drawn)
-        totals = resampler.summed(missed)
+    def run(self, work: Callable[[Array], Array]) -> Array:
+        """The rows that `work` gives, led by the chosen cut, for the resamples that allow one."""
+        results = self.resampler.run(lambda seeds: work(self.resampler.unit_counts(seeds)))
+        allowed = results[:, 0] >= 0
+        if not allowed.any():
+            raise InputError(
+                f"None of {len(results):,} resamples has both classes and a cut with the "
+                f"{self.objective}. Use more rows, or relax a constraint."
+            )
+        return results[allowed]
+
+    def choose(self, drawn: Array) -> Array:
+        """The best candidate in each resample; -1 where none will do."""
+        totals = self.resampler.summed(drawn)
+        if self.cells.weighted:
+            tp, fp, fn, tn = cells_at_cuts(totals, totals)
+        else:
+            tp, fp, fn, tn = four_counts(running_totals(totals))
+        ledgers = [ledger.summed(drawn) for ledger in self.ledgers]
+        costs = cells_at_cuts(*ledgers) if ledgers else ()
+        chosen = best_of_each(self.objective, tp, fp, fn, tn, *costs)
+        chosen[(tp[:, -1] == 0) | (fp[:, -1] == 0)] = -1  # A class was not drawn.
+        return chosen
+
+    def choose_and_try(self, drawn: Array) -> Array:
+        """For each resample, its choice and then the sums over the rows that it missed."""
+        chosen, missed = self.choose(drawn), self.resampler.left_out(drawn)
+        totals = self.resampler.summed(missed)
         sums = _split(totals, totals, chosen)
-        if ledgers:
-            sums += _split(ledgers[0].summed(missed), ledgers[1].summed(missed), chosen)
+        if self.ledgers:
+            if_flagged, if_spared = (ledger.summed(missed) for ledger in self.ledgers)
+            sums += _split(if_flagged, if_spared, chosen)
         return np.column_stack((chosen, *sums))
 
-    results = resampler.run(work)
-    results = results[results[:, 0] >= 0]
-    if not len(results):
-        raise InputError(
-            f"None of {n_resamples:,} resamples has both classes and a cut with the {objective}. "
-            "Use more rows, or relax a constraint."
-        )
-    return Choices(cuts[results[:, 0].astype(int)], results[:, 1:].mean(axis=0), n_resamples)
 
-
-def _reweighted(resampler: Resampler, factors: Array) -> Resampler:
-    """The same draws, with each row's weight multiplied by its factor."""
-    other = copy.copy(resampler)
-    other.weights = resampler.weights * factors
-    return other
+def _cells_and_candidates(search: Search) -> tuple[Cells, Array]:
+    """The cells to draw, and the sample's cut for each of theirs."""
+    sample, scores = search.sample, search.sample.totals.shape[1]
+    cuts = landmarks(scores, search.cut) if scores > MOST_SCORES else np.arange(scores + 1)
+    cells = sample.pooled(cuts[:-1]) if scores > MOST_SCORES else sample
+    many = sample.rows is not None and sample.rows.size > MOST_WEIGHTED_ROWS
+    if many and sample.weighted and not search.needs_rows:
+        cells = Cells(cells.totals, squares=cells.squares, sizes=sample.sizes)
+    return cells, cuts
 
 
 def _split(if_flagged: Array, if_spared: Array, cuts: Array) -> tuple[Array, ...]:

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from rocwise._core.counts import BLOCK
 from rocwise._core.errors import InputError
 from rocwise._core.lazy import lazy
 from rocwise._core.numbers import as_floats, python_number
@@ -13,11 +13,15 @@ from rocwise._core.sample import RowSample, Sample
 from rocwise._core.text import score_text
 from rocwise._inference.influence import kish_class_sizes, unclustered
 from rocwise._inference.statistic import Limits, Statistic
-from rocwise._kernels.jit import Array
+from rocwise._kernels.jit import Array, frozen
+from rocwise._kernels.losses import squared_errors
 from rocwise._kernels.threads import run_all, threads_for
 
 # A row's loss, from its probability and whether it is positive.
 Loss = Callable[[Array, Array], Array]
+# The sum of those, given also the rows' weights or an empty array.
+SummedLoss = Callable[[Array, Array, Array], float]
+ROWS_AT_ONCE = 1 << 16
 
 
 def check_probabilities(sample: Sample, purpose: str) -> None:
@@ -45,8 +49,24 @@ def _gamma_quantile(mean: float, variance: float, z: float) -> float:
     return mean * max(1 - ninth + z * math.sqrt(ninth), 0) ** 3
 
 
+def _mean_of_rows(sample: RowSample, summed: SummedLoss) -> float:
+    """The value alone needs no sorting."""
+    size, weight = sample.rows.size, sample.rows.weight
+    weights = np.empty(0) if weight is None else weight
+
+    def of_block(first: int) -> float:
+        rows = slice(first, first + ROWS_AT_ONCE)
+        columns = as_floats(sample.scores[rows]), sample.is_positive[rows], weights[rows]
+        return summed(*(frozen(np.ascontiguousarray(column)) for column in columns))
+
+    total = math.fsum(run_all(of_block, range(0, size, ROWS_AT_ONCE), threads_for(size)))
+    return total / (size if weight is None else weight.sum())
+
+
 class MeanLoss(Statistic):
-    def __init__(self, name: str, sample: Sample, loss: Loss, ceiling: float) -> None:
+    def __init__(
+        self, name: str, sample: Sample, loss: Loss, summed: SummedLoss, ceiling: float
+    ) -> None:
         self.sample, self.loss = sample, loss
 
         def measure(totals: Array) -> Array:
@@ -58,21 +78,9 @@ class MeanLoss(Statistic):
                 return np.full(totals.shape, np.nan)
             return np.where(totals > 0, self.losses - value, 0) / totals.sum()
 
-        value = self._of_rows(sample) if isinstance(sample, RowSample) else None
-        traits = {"stratified": False, "bounds": (0, ceiling), "better": "lower", "value": value}
-        super().__init__(name, sample, measure, gradient, **traits)  # type: ignore[arg-type]
-
-    def _of_rows(self, sample: RowSample) -> float:
-        """The value alone needs no sorting."""
-        size, weight = sample.rows.size, sample.rows.weight
-
-        def of_block(first: int) -> float:
-            block = slice(first, first + BLOCK)
-            losses = self.loss(as_floats(sample.scores[block]), sample.is_positive[block])
-            return (losses if weight is None else losses * weight[block]).sum()
-
-        total = math.fsum(run_all(of_block, range(0, size, BLOCK), threads_for(size)))
-        return total / (size if weight is None else weight.sum())
+        value = _mean_of_rows(sample, summed) if isinstance(sample, RowSample) else None
+        traits: dict[str, Any] = {"bounds": (0, ceiling), "better": "lower", "value": value}
+        super().__init__(name, sample, measure, gradient, stratified=False, **traits)
 
     @lazy
     def losses(self) -> Array:
@@ -119,11 +127,16 @@ def _surprise(probabilities: Array, is_positive: Array) -> Array:
         return 0 - np.log(np.abs(probabilities - ~is_positive))
 
 
+def _surprises(probabilities: Array, is_positive: Array, weights: Array) -> float:
+    losses = _surprise(probabilities, is_positive)
+    return (losses * weights if len(weights) else losses).sum()
+
+
 def brier(sample: Sample) -> Statistic:
     check_probabilities(sample, "The Brier score")
-    return MeanLoss("Brier score", sample, _squared_error, 1)
+    return MeanLoss("Brier score", sample, _squared_error, squared_errors, 1)
 
 
 def log_loss(sample: Sample) -> Statistic:
     check_probabilities(sample, "The log loss")
-    return MeanLoss("log loss", sample, _surprise, math.inf)
+    return MeanLoss("log loss", sample, _surprise, _surprises, math.inf)

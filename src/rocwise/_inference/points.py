@@ -73,9 +73,9 @@ class Envelope:
         x, (across, up) = np.asarray(x)[..., None], z * self.directions
         seen = (x + across * np.sqrt(x * (1 - x) / self.sizes[0])).clip(0, 1)
         heights = wilson(self.height(seen), self.sizes[1], -up)
-        # No row shows the curve before the first false alarm. A concave one lies above its chord.
+        # No row shows the curve before the first false alarm. It may sag as far as a parabola.
         unseen = wilson(0, self.sizes[0], np.maximum(-across, 0))
-        heights *= np.divide(x, unseen, out=np.ones(heights.shape), where=x < unseen)
+        heights *= np.divide(x, unseen, out=np.ones(heights.shape), where=x < unseen) ** 2
         return heights.min(axis=-1), heights.max(axis=-1)
 
 

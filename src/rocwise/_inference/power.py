@@ -10,17 +10,18 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from statistics import NormalDist
 
-import numpy as np
-
 from rocwise._core.errors import InputError, check_choice, check_fraction
 from rocwise._core.text import number_text
-from rocwise._inference.areas import newcombe_limits
-from rocwise._inference.distributions import critical_value, last_true, upper_tail
-from rocwise._inference.statistic import FEW_ERRORS, logit_limits
+from rocwise._inference.binormal import (
+    Sizes,
+    expected_limits,
+    power_by_obuchowski,
+    power_of_one,
+    power_of_two,
+)
+from rocwise._inference.distributions import critical_value
 
-Sizes = tuple[float, float]  # Negatives, then positives.
 MOST_POSITIVES = 10**12
-_NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(32)
 
 
 @dataclass(frozen=True)
@@ -45,57 +46,6 @@ class SampleSize:
         return f"{rows} give {kind} {number_text(value or 0)} {self.goal} ({self.method})"
 
     __repr__ = __str__
-
-
-def _joint_excess(first: float, second: float, correlation: float) -> float:
-    """The covariance of two events of these probabilities that cut correlated normal variables."""
-    h, k = NormalDist().inv_cdf(first), NormalDist().inv_cdf(second)
-    end = math.asin(correlation)
-    angles = end * (_NODES + 1) / 2
-    heights = np.exp((2 * h * k * np.sin(angles) - h * h - k * k) / (2 * np.cos(angles) ** 2))
-    return float((heights * _NODE_WEIGHTS).sum()) * end / (4 * math.pi)
-
-
-def _covariance(first: float, second: float, correlation: float, sizes: Sizes) -> float:
-    """Of two empirical AUCs, exactly: pairs of pairs share both their rows, one, or none."""
-    both, one = (_joint_excess(first, second, r) for r in (correlation, correlation / 2))
-    return (both + (sum(sizes) - 2) * one) / math.prod(sizes)
-
-
-def _expected_limits(auc: float, sizes: Sizes, z: float) -> tuple[float, float]:
-    """The default interval of a typical sample that shows this AUC."""
-    low, high = logit_limits(auc, z * math.sqrt(_covariance(auc, auc, 1, sizes)))
-    if min(sizes) * min(auc, 1 - auc) >= FEW_ERRORS:
-        return low, high
-    score_low, score_high = newcombe_limits(auc, sizes, z)
-    return min(low, score_low), max(high, score_high)
-
-
-def _power_of_one(auc: float, null: float, sizes: Sizes, z: float) -> float:
-    """The chance that the interval clears `null`, taking the sample's AUC as a beta variable."""
-    from scipy.special import betainc
-
-    if auc < null:
-        auc, null = 1 - auc, 1 - null
-    needed = last_true(lambda seen: _expected_limits(seen, sizes, z)[0] <= null, null, 1 - 1e-12)
-    precision = auc * (1 - auc) / _covariance(auc, auc, 1, sizes) - 1
-    return float(betainc((1 - auc) * precision, auc * precision, 1 - needed))
-
-
-def _power_of_two(aucs: Sizes, gap: float, correlation: float, sizes: Sizes, z: float) -> float:
-    variance = sum(_covariance(auc, auc, 1, sizes) for auc in aucs)
-    variance -= 2 * _covariance(*aucs, correlation, sizes)
-    return upper_tail(z - gap / math.sqrt(variance))
-
-
-def _power_by_obuchowski(auc: float, sizes: Sizes, z: float) -> float:
-    """Obuchowski, Lieber and Wians (2004), with their rounded constants."""
-
-    def error(area: float) -> float:
-        a = (1.414 * NormalDist().inv_cdf(area)) ** 2
-        return math.sqrt(0.0099 * math.exp(-a / 2) * ((5 * a + 8) / sizes[1] + (a + 8) / sizes[0]))
-
-    return upper_tail((z * error(0.5) - abs(auc - 0.5)) / error(auc))
 
 
 def _fewest(enough: Callable[[int], bool]) -> int:
@@ -146,16 +96,16 @@ def _test_plan(
     if method == "obuchowski":
         if versus is not None or other != 0.5:
             raise InputError('method="obuchowski" tests one AUC against 0.5. Leave out method.')
-        return lambda sizes, z: _power_by_obuchowski(auc, sizes, z), tested
+        return lambda sizes, z: power_by_obuchowski(auc, sizes, z), tested
     if versus is None:
-        return lambda sizes, z: _power_of_one(auc, other, sizes, z), tested
+        return lambda sizes, z: power_of_one(auc, other, sizes, z), tested
     if not isinstance(correlation, Real) or not -1 < correlation < 1:
         raise InputError(
             f"correlation is {correlation!r}. Say how the two scores correlate within a class: "
             "above -1 and under 1, and 0 for independent samples."
         )
     tested += f" with correlation {correlation:g}" + (f" and margin {margin:g}" if margin else "")
-    return lambda sizes, z: _power_of_two((auc, other), gap, correlation, sizes, z), tested
+    return lambda sizes, z: power_of_two((auc, other), gap, correlation, sizes, z), tested
 
 
 def sample_size(
@@ -213,7 +163,7 @@ def sample_size(
         wanted = check_fraction("width", width)
 
         def width_at(positives: int) -> float:
-            low, high = _expected_limits(auc, sizes(positives), critical_value(1 - alpha))
+            low, high = expected_limits(auc, sizes(positives), critical_value(1 - alpha))
             return high - low
 
         size = _fewest(lambda positives: width_at(positives) <= wanted)

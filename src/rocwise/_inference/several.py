@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocwise._core.errors import check_choice
 from rocwise._core.text import p_value_text
 from rocwise._inference.bootstrap import Resampling
 from rocwise._inference.influence import row_covariance
 from rocwise._inference.statistic import ROUNDING, Statistic
 from rocwise._kernels.jit import Array
+
+ADJUSTMENTS = ("holm", "bonferroni", "none", None)
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,6 @@ class JointTest:
 
 def adjusted(p_values: Array, adjust: str | None) -> Array:
     """P-values that hold the family-wise error rate: "holm", "bonferroni" or None."""
-    check_choice("adjust", adjust, ("holm", "bonferroni", "none", None))
     count = np.count_nonzero(~np.isnan(p_values))
     if adjust != "holm":
         return np.minimum(p_values * (count if adjust == "bonferroni" else 1), 1)

@@ -91,6 +91,23 @@ def _order(keys: Array) -> Array:
     return order_rows(rankable(keys, descending=False)[0]).buckets.cargo
 
 
+def _merged_order(
+    one: _Entries,
+    other: _Entries,
+    prevalence: float,
+    generator: np.random.Generator,
+    *,
+    paired: bool,
+) -> Array:
+    """The entries of both samples, one after the other, put in order of their ranks."""
+    luck = generator.random(len(one.units))
+    other_luck = luck if paired else generator.random(len(other.units))
+    places = np.concatenate((one.places(luck, prevalence), other.places(other_luck, prevalence)))
+    # The same rank in both curves is a tie too. A nudge under any entry's share breaks it.
+    least = min(one.weights.min(), other.weights.min()) * min(prevalence, 1 - prevalence)
+    return _order(places + generator.random(len(places)) * least / (4 * len(places)))
+
+
 def _exchange(homes: Array, strata: Array) -> Callable[[np.random.Generator], Array]:
     """Swaps that leave each curve as many units of each stratum as it had."""
     members = [np.flatnonzero(strata == stratum) for stratum in range(strata.max() + 1)]
@@ -111,20 +128,8 @@ def venkatraman_test(
     one, other = _Entries.of(first), _Entries.of(second)
     sizes = len(one.units), len(other.units)
     shares = [sample.totals[1].sum() / sample.totals.sum() for sample in (first, second)]
-    prevalence, generator = (
-        float(np.average(shares, weights=sizes)),
-        np.random.default_rng(plan.seed),
-    )
-    luck = generator.random(sizes[0])
-    places = np.concatenate(
-        (
-            one.places(luck, prevalence),
-            other.places(luck if paired else generator.random(sizes[1]), prevalence),
-        )
-    )
-    # The same rank in both curves is a tie too. A nudge under any entry's share breaks it.
-    least = min(one.weights.min(), other.weights.min()) * min(prevalence, 1 - prevalence)
-    order = _order(places + generator.random(len(places)) * least / (4 * sum(sizes)))
+    prevalence = float(np.average(shares, weights=sizes))
+    order = _merged_order(one, other, prevalence, np.random.default_rng(plan.seed), paired=paired)
     own_units = int(one.units.max()) + 1
     other = other if paired else other._replace(units=other.units + own_units)
     _, classes, weights, units = (np.concatenate(pair) for pair in zip(one, other, strict=True))

@@ -1,31 +1,49 @@
-"""What leaving a whole row out does to average precision, beyond what its slope says."""
+"""What leaving a whole row out does to average precision, which is more than its slope says."""
 
 from rocwise._kernels.jit import Array, inline, kernel
 
 LARGEST_LEVERAGE = 0.9
+# Floors under divisors spare branches on the data, which no processor could predict.
+TINY = 1e-300
 
 
 @inline
-def _excess(weight: float, slope: float, bend: float) -> float:
+def _magnified(slope: float, bend: float) -> float:
     """A row's part of the flagged weight, averaged over the precisions it moves, magnifies it."""
-    leverage = min(weight * bend / max(slope, 1e-300), LARGEST_LEVERAGE)
-    return slope * leverage / (1 - leverage)
+    return slope * (slope / max(slope - min(bend, LARGEST_LEVERAGE * slope), TINY))
+
+
+@inline
+def _left_out(share: float) -> float:
+    return 1 / (1 - min(share, LARGEST_LEVERAGE))
 
 
 @kernel
-def add_leverage(totals: Array, squares: Array, flagged: Array, slopes: Array) -> None:
-    """Turn the gradient of average precision into nearly the jackknife's influences, in place."""
-    positives = flagged[1, -1]
-    harm = harm_bend = gain = gain_bend = 0.0
+def precision_influences(
+    totals: Array, squares: Array, flagged: Array, average: float, influences: Array
+) -> float:
+    """Write nearly the jackknife's influence for each cell, and return their weighted sum.
+
+    `squares` is empty if every row weighs 1.
+    """
+    per_positive, weighted = 1 / flagged[1, -1], squares.size > 0
+    negative_row, positive_row, jackknife = 1.0, 1.0, _left_out(per_positive)
+    harm = harm_bend = gain = gain_bend = total = 0.0
     for i in range(totals.shape[1] - 1, -1, -1):
-        fp, tp = flagged[0, i + 1], flagged[1, i + 1]
-        if totals[1, i]:
-            inverse = 1 / (fp + tp)
-            reach = totals[1, i] * inverse * inverse / positives
-            harm, harm_bend = harm + reach * tp, harm_bend + reach * tp * inverse
-            gain, gain_bend = gain + reach * fp, gain_bend + reach * fp * inverse
-            weight = squares[1, i] / totals[1, i]
-            slopes[1, i] += _excess(weight, gain, gain_bend)
-            slopes[1, i] /= 1 - min(weight / positives, LARGEST_LEVERAGE)
-        if totals[0, i]:
-            slopes[0, i] -= _excess(squares[0, i] / totals[0, i], harm, harm_bend)
+        negatives, positives = totals[0, i], totals[1, i]
+        inverse = 1 / (flagged[0, i + 1] + flagged[1, i + 1])
+        false_share, precision = flagged[0, i + 1] * inverse, flagged[1, i + 1] * inverse
+        reach = positives * per_positive * inverse
+        harm, harm_bend = harm + reach * precision, harm_bend + reach * precision * inverse
+        gain, gain_bend = gain + reach * false_share, gain_bend + reach * false_share * inverse
+        if weighted:
+            negative_row = squares[0, i] / max(negatives, TINY)
+            positive_row = squares[1, i] / max(positives, TINY)
+            jackknife = _left_out(positive_row * per_positive)
+        of_negative = -_magnified(harm, negative_row * harm_bend)
+        of_positive = _magnified(gain, positive_row * gain_bend)
+        of_positive += (precision - average) * per_positive
+        of_positive *= jackknife
+        influences[0, i], influences[1, i] = of_negative, of_positive
+        total += negatives * of_negative + positives * of_positive
+    return total

@@ -1,0 +1,20 @@
+"""Applying a fitted rule to scores that it has not seen."""
+
+from collections.abc import Callable
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+from rocwise._core.errors import RowError
+from rocwise._core.numbers import as_numbers
+from rocwise._kernels.jit import Array
+
+
+def for_new_scores(rule: Callable[[Array], Array], scores: Any) -> Any:
+    """Apply a fitted rule to a column of scores or to a single one. None may be missing."""
+    single = isinstance(scores, Real | Decimal)
+    numbers, missing = as_numbers([scores] if single else scores, "scores")
+    if missing is not None:
+        remedy = "Fill it in, or leave such rows out: no prediction can be made for them."
+        raise RowError("scores", int(missing.argmax()), "a missing value", remedy)
+    return rule(numbers).item() if single else rule(numbers)
