@@ -105,6 +105,13 @@ def test_large_integers_beside_a_missing_value(column):
     assert (ev.auc(), ev.dropped) == (1, 1)
 
 
+def test_a_multi_index_labels_clusters():
+    site, patient = np.arange(15) % 2, np.arange(15) % 3
+    compound = rw.binary(TRUTH, SCORES, cluster=pd.MultiIndex.from_arrays([site, patient]))
+    plain = rw.binary(TRUTH, SCORES, cluster=3 * site + patient)
+    assert [*compound.auc().ci()] == pytest.approx([*plain.auc().ci()])
+
+
 def test_tensors():
     torch = pytest.importorskip("torch", reason="PyTorch is too large to be a test dependency")
     scores = torch.tensor(SCORES, requires_grad=True)

@@ -17,7 +17,8 @@ def encoded_by_library(values: Any) -> Encoded | None:
     """Code a pandas, Polars or Arrow column of text or categories; None for anything else."""
     match library_of(values):
         case "pandas":
-            return _from_pandas(getattr(values, "array", values))
+            is_compound = getattr(values, "nlevels", 1) > 1  # A MultiIndex has no one array.
+            return None if is_compound else _from_pandas(getattr(values, "array", values))
         case "polars" if hasattr(values, "to_physical"):
             return _from_polars(values)
         case "pyarrow" if hasattr(values, "null_count"):
