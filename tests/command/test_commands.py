@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from exact import READERS_SCORES, READERS_TRUTH
-from pytest import approx
 from sklearn import metrics
 from typer.testing import CliRunner
 
@@ -21,6 +20,7 @@ import rocwise as rw
 from rocwise._command.main import app
 from rocwise._evaluations.display import Summary
 
+approx = pytest.approx
 EXAMPLES = Path(__file__).parents[2] / "examples"
 READERS = "readers.csv --truth outcome --score risk"
 MARKERS = "markers.csv --truth disease"

@@ -8,6 +8,7 @@ import sys
 import pandas as pd
 import polars as pl
 import pytest
+from places import locate
 
 from rocwise._core.errors import InputError
 from rocwise._files import limits
@@ -88,6 +89,8 @@ FAULTS = [
     ("outcome,risk\n1,\x1b[31m\n", r"holds '\\x1b\[31m'"),
     (gzip.compress(CLEAN.encode())[:-12], "damaged or cut short"),
     (b"%PDF-1.7\n", "not delimited text"),
+    ("<table>\n<tr><td>outcome</td><td>risk</td></tr>\n", "not delimited text"),
+    ("<a>,<b>\n1,2\n", "no column 'outcome'"),
 ]
 
 
@@ -116,7 +119,7 @@ def test_rows_are_located_past_titles_breaks_and_dropped_rows(save):
     path = save('Title\n\nn,outcome,risk\n"a\nb",0,0.1\n\nc,1,\n,,\nd,1,0.9\n')
     table = read_table(path, ROLES, missing="drop")
     assert (table.rows, table.dropped) == (2, 1)
-    assert [table.locate(0), table.locate(1, "risk")] == ["line 4", "line 9"]
+    assert [locate(table, 0), locate(table, 1, "risk")] == ["line 4", "line 9"]
 
 
 @pytest.mark.parametrize(

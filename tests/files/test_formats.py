@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import polars as pl
 import pytest
+from places import locate
 
 from rocwise._core.errors import InputError
 from rocwise._files import limits
@@ -22,7 +23,7 @@ def test_workbook_sheet_is_found_and_tiny_scores_survive(workbook):
     rows = [["Pilot"], [], [None, "Outcome", "risk"], [None, 0, "1e-12"], [], [None, True, 3e-12]]
     table = read_table(workbook(Notes=[["See the next sheet"]], Data=rows), ROLES)
     assert (table["outcome"].tolist(), table["risk"].tolist()) == ([0, 1], [1e-12, 3e-12])
-    assert table.locate(1, "risk") == "cell C6 of sheet 'Data'"
+    assert locate(table, 1, "risk") == "cell C6 of sheet 'Data'"
 
 
 def test_two_sheets_with_the_columns_need_a_choice(workbook):
@@ -92,7 +93,7 @@ def test_json(save, layout, absent):
     text = json.dumps(records, indent=1) if layout == "list" else gap.join(map(json.dumps, records))
     table = read_table(save("\ufeff" + text), ROLES, missing="drop")
     assert (table["outcome"].tolist(), table["risk"].tolist()) == ([False, True], [1, 0.1 + 0.2])
-    assert table.locate(1) == {"list": "record 3", "lines": "line 3"}.get(layout, "line 5")
+    assert locate(table, 1) == {"list": "record 3", "lines": "line 3"}.get(layout, "line 5")
 
 
 @pytest.mark.parametrize(
@@ -149,7 +150,7 @@ def test_partitioned_folder(save, tmp_path):
     save("junk", "out/_temporary/part-0.parquet")
     table = read_table(tmp_path / "out", ROLES)
     assert (table["outcome"].tolist(), table["risk"].tolist()) == ([0, 1], [0, 0.5])
-    assert table.locate(1) == f"row 1 of {path}"
+    assert locate(table, 1) == f"row 1 of {path}"
 
 
 def test_patterns_and_names_like_patterns(save, tmp_path):

@@ -6,6 +6,7 @@ from unittest import mock
 import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from places import locate
 
 from rocwise._files import text
 from rocwise._files.regular import regular_rows
@@ -61,7 +62,7 @@ def test_random_tables_read_back(
     assert [label == "yes" for label in table["outcome"]] == [row[1] for row in rows]
     assert table["risk"].tolist() == [row[2] for row in rows]
     assert table["n"].tolist() == [row[3] for row in rows]
-    assert [table.locate(row) for row in range(len(rows))] == lines
+    assert [locate(table, row) for row in range(len(rows))] == lines
 
 
 CELLS = st.sampled_from(

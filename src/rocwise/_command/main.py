@@ -96,23 +96,31 @@ def _run(name: str, request: Any) -> int | None:
 
     from rocwise._command.dataset import Dataset
 
-    with ThreadPoolExecutor(1) as pool:  # Numba takes as long to import as a large file to read.
-        command = pool.submit(import_module, module)
+    with ThreadPoolExecutor(1) as pool:  # Numba takes as long to load as a large file to read.
+        loading = pool.submit(import_module, module)
+        pool.submit(import_module, "numba.np.arrayobj")  # which the first kernel would wait for
         dataset = Dataset(name, request)
     with announce_compiling(), naming_columns(dataset):
-        return command.result().run(request, dataset)
+        return loading.result().run(request, dataset)
 
 
 for _name, _group in COMMANDS.items():
     _register(_name, _group)
 
 
-def main() -> None:
-    """Run the command line."""
+def _tune_interpreter() -> None:
+    """Settings that suit one short run, and that a library must not make for its caller."""
     # A run is mostly imports, whose objects live to the end. Collecting them wastes a fifth of it.
     gc.set_threshold(200_000)
     # Reading gives up the interpreter often, and must not wait 5 ms each time to get it back.
     sys.setswitchinterval(1e-4)
+    # Once glibc has freed one block this large, it reuses smaller ones instead of mapping anew.
+    bytes(30 << 20)
+
+
+def main() -> None:
+    """Run the command line."""
+    _tune_interpreter()
     unwind_when_terminated()
     try:
         sys.exit(status_of(partial(app, prog_name="rocwise")))

@@ -41,7 +41,7 @@ PHRASES = {
     r"""\b(direction|method|threshold)=['"]?(\w+(\.\d+)?)['"]?""": r"--\1 \2",
     r"(?<!['\w])(at|n)_(least|most|positive|negative)\b": r"--\1-\2",
     r"(?<!['\w])sample_weight\b": "--weight",
-    r"\bas (frequency|versus)\b": r"as --\1",
+    r"\b(as|[Ll]eave(?: out)?) (frequency|versus|confidence|method)\b": r"\1 --\2",
     rf"^({_OPTIONS}) and ({_OPTIONS}) ": r"--\1 and --\2 ",
     rf"^({_OPTIONS}) (?=is |needs |applies |and --)": r"--\1 ",
     r"^(--[\w-]+) is None\.": r"\1 is needed.",

@@ -8,17 +8,16 @@ from typing import Any
 import polars as pl
 
 _DTYPES = {bool: pl.Boolean, date: pl.Date, datetime: pl.Datetime}
-_EXACT = 2**53
+EXACT_IN_FLOAT = 2**53
 
 
 def as_column(cells: Sequence[Any]) -> pl.Series:
     """Keep the cells' type if they share one. Otherwise use text, which loses nothing."""
     kinds = set(map(type, cells)) - {type(None)}
-    if kinds == {float} or (
-        kinds <= {int, float} and all(abs(cell) <= _EXACT for cell in cells if type(cell) is int)
-    ):
+    integers = [cell for cell in cells if type(cell) is int] if int in kinds else []
+    if kinds <= {int, float} and all(abs(cell) <= EXACT_IN_FLOAT for cell in integers):
         numbers = pl.Series(cells, dtype=pl.Float64)
-        is_whole = (numbers == numbers.floor()) & (numbers.abs() <= _EXACT)
+        is_whole = (numbers == numbers.floor()) & (numbers.abs() <= EXACT_IN_FLOAT)
         return numbers.cast(pl.Int64) if is_whole.all() else numbers
     if len(kinds) == 1 and (dtype := _DTYPES.get(kinds.pop())):
         return pl.Series(cells, dtype=dtype)
@@ -32,7 +31,7 @@ def as_frame(columns: Sequence[Sequence[Any]]) -> pl.DataFrame:
 
 def as_text(cell: Any) -> str:
     """A cell as the user sees it."""
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) <= _EXACT:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) <= EXACT_IN_FLOAT:
         return str(int(cell))
     if isinstance(cell, bool | list | dict):
         cell = json.dumps(cell, ensure_ascii=False, default=str)

@@ -1,13 +1,15 @@
 """Copying tables to another format, with a column of flags."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import IO, Any
 
 import polars as pl
 from numpy.typing import NDArray
 
 from rocwise._core.errors import InputError
-from rocwise._files.cells import as_text
+from rocwise._files.cells import EXACT_IN_FLOAT, as_text
 from rocwise._files.delimited import Delimited
 from rocwise._files.extending import NO_FLAG
 from rocwise._files.header import fold
@@ -42,43 +44,50 @@ def convert(
 
 def _names(readers: Sequence[Reader]) -> list[list[str]]:
     """Each reader's column names, made distinct, and spelt as the first file spells them."""
-    spellings: dict[tuple[str, int], str] = {}
     taken = {cell for reader in readers for cell in reader.header}
+    chosen: dict[tuple[str, int], str] = {}  # by a folded name, and which of its repeats it is
     result = []
     for reader in readers:
         names: list[str] = []
-        counts: dict[str, int] = {}
-        for at, cell in enumerate(reader.header, 1):
-            count = counts[fold(cell)] = counts.get(fold(cell), 0) + 1
-            if (fold(cell), count) not in spellings:
-                name = cell
-                if not cell.strip() or (count > 1 and cell in names):
-                    while name in taken:
-                        name = f"{name.strip() or 'column'}_{at}"
-                taken.add(name)
-                spellings[fold(cell), count] = name
-            names.append(spellings[fold(cell), count])
+        repeats: Counter[str] = Counter()
+        for position, cell in enumerate(reader.header, 1):
+            repeats[fold(cell)] += 1
+            key = fold(cell), repeats[fold(cell)]
+            if key not in chosen:
+                is_usable = cell.strip() and (key[1] == 1 or cell not in names)
+                chosen[key] = cell if is_usable else _free_name(cell, position, taken)
+                taken.add(chosen[key])
+            names.append(chosen[key])
         result.append(names)
     return result
 
 
+def _free_name(name: str, position: int, taken: set[str]) -> str:
+    while name in taken:
+        name = f"{name.strip() or 'column'}_{position}"
+    return name
+
+
 def _aligned(frames: list[pl.DataFrame]) -> list[pl.DataFrame]:
     """Give a column one type in all batches: the type of its values, or text if they differ."""
-    kinds: dict[str, set[pl.DataType]] = {}
-    for frame in frames:
-        for cells in frame:
-            kinds.setdefault(cells.name, set()).update([cells.dtype] if cells.count() else [])
-    common: dict[str, Any] = {}
-    for name, dtypes in kinds.items():
-        if dtypes == {pl.Int64(), pl.Float64()} and all(
-            frame[name].is_between(-(2**53), 2**53).all()
-            for frame in frames
-            if frame.schema.get(name) == pl.Int64
-        ):
-            common[name] = pl.Float64
-        elif dtypes:
-            common[name] = dtypes.pop() if len(dtypes) == 1 else pl.String
-    return [frame.cast({n: common[n] for n in frame.columns if n in common}) for frame in frames]
+    filled: dict[str, list[pl.Series]] = {}
+    for cells in chain.from_iterable(frames):
+        if cells.count():
+            filled.setdefault(cells.name, []).append(cells)
+    common = {name: _common_type(parts) for name, parts in filled.items()}
+    return [
+        frame.cast({name: common[name] for name in frame.columns if name in common})
+        for frame in frames
+    ]
+
+
+def _common_type(parts: list[pl.Series]) -> pl.DataType:
+    dtypes = {part.dtype for part in parts}
+    if len(dtypes) == 1:
+        return dtypes.pop()
+    integers = (part for part in parts if part.dtype == pl.Int64)
+    is_exact = all(part.is_between(-EXACT_IN_FLOAT, EXACT_IN_FLOAT).all() for part in integers)
+    return pl.Float64() if dtypes == {pl.Int64(), pl.Float64()} and is_exact else pl.String()
 
 
 def _typed(cells: pl.Series) -> pl.Series:

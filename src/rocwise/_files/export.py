@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Mapping
 from numbers import Real
@@ -12,6 +13,7 @@ import numpy as np
 
 from rocwise._core.atomic import PathLike, replacing
 from rocwise._core.errors import InputError
+from rocwise._core.text import printable
 from rocwise._files.text import BOM
 
 ResultTable = Mapping[Any, Iterable[Any]]
@@ -82,6 +84,8 @@ def saved(text: str, path: PathLike | None, form: str, inputs: Iterable[PathLike
 
 
 class _LineFeeds:
+    """Ends each row that a `csv` writer gives it with a bare line feed."""
+
     def __init__(self, text: io.StringIO) -> None:
         self._text = text
 
@@ -101,18 +105,23 @@ def _columns(table: ResultTable) -> list[list[Any]]:
     return columns
 
 
+def _exact(number: float) -> str:
+    """An Estimate is a float too, but would print rounded."""
+    return "" if math.isnan(number) else repr(float(number))
+
+
 def _csv_cell(value: Any) -> str:
-    if isinstance(value, float):  # an Estimate is one too, but prints rounded
-        return float.__repr__(value) if value == value else ""
+    if isinstance(value, float):
+        return _exact(value)
     text = "" if value is None else str(value)
     return text if _NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)
 
 
 def _markdown_cell(value: Any, digits: int | None) -> str:
     if isinstance(value, float):
-        if digits is None or value != value:
-            return float.__repr__(value) if value == value else ""
-        return f"{float(value):.{digits}{'e' if 0 < abs(value) < 10**-digits else 'f'}}"
-    text = " ".join(("" if value is None else str(value)).split())
-    text = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+        if digits is None or math.isnan(value):
+            return _exact(value)
+        style = "e" if 0 < abs(value) < 10**-digits else "f"
+        return f"{float(value):.{digits}{style}}"
+    text = "" if value is None else printable(" ".join(str(value).split()))
     return _MARKUP.sub(r"\\\g<0>", text).translate(_ENTITIES)

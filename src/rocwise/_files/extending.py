@@ -107,7 +107,7 @@ def _value(flag: int) -> int | None:
 
 def _encoder(text: Text, stream: IO[bytes]) -> Callable[[bytes], object]:
     """A function that writes UTF-8 back in the encoding that it came from."""
-    if text.encoding in (None, "utf-8"):
+    if text.encoding is None or text.encoding == "utf-8":
         return stream.write
-    encoder = codecs.getincrementalencoder(text.encoding or "")()
+    encoder = codecs.getincrementalencoder(text.encoding)()
     return lambda block: stream.write(encoder.encode(block.decode()))

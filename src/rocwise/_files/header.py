@@ -12,7 +12,7 @@ from rocwise._files.sources import File
 
 _NUMBER = re.compile(r"[-+\d\s.,%]*(e[-+]?\d+)?", re.I)
 # Binary data, or markup.
-_NOT_A_TABLE = re.compile(r"[\x00-\x08\x0e-\x1a]|^%PDF|^\s*<[!?a-zA-Z].*>")
+_NOT_A_TABLE = re.compile(r"[\x00-\x08\x0e-\x1a]|^%PDF|</\w+>|<(\?xml|!doctype|html|table)", re.I)
 
 
 def fold(name: str) -> str:

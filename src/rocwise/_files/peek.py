@@ -15,6 +15,7 @@ from rocwise._files.sources import Source, find_files
 _TRUTH = re.compile(r"truth|true|label|outcome|target|class|actual|status|diagnos|event|^y$", re.I)
 _SCORE = re.compile(r"score|prob|risk|pred|logit|marker|conf|^p$|hat", re.I)
 _IDENTIFIER = re.compile(r"(^|[\W_])(id|index|row|fold)$|^unnamed", re.I)
+_LABEL_TYPES = (pl.String, pl.Boolean, pl.Categorical, pl.Enum)
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,7 @@ def peek(source: Source, **options: Any) -> Peek:
 
 
 def _is_plain(cells: pl.Series) -> bool:
-    return cells.dtype.is_numeric() or cells.dtype in (
-        pl.String,
-        pl.Boolean,
-        pl.Categorical,
-        pl.Enum,
-    )
+    return cells.dtype.is_numeric() or cells.dtype in _LABEL_TYPES
 
 
 def _ranked(merits: dict[str, Any]) -> list[str]:

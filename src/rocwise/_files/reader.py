@@ -16,6 +16,7 @@ from rocwise._files.sources import File
 # Each row's line, sheet row or record in its file. A range, which costs nothing, where it can be.
 Places = range | NDArray[Any]
 
+_MOST_SUMMARY_ROWS = 6
 _SUMMARY = (
     r"(?i)^\s*((grand|overall|sub) ?)?(totals?|sums?|means?|averages?|avg|median|std\.?( ?dev)?"
     r"|summe|gesamt(ergebnis)?|mittelwert|totale|totaal|total général|moyenne|promedio"
@@ -69,14 +70,21 @@ class Reader(ABC):
         is_row = cells.select(pl.sum_horizontal(pl.all() != "") > 1).to_series()
         if not is_row.any():
             return
-        used = [column.name for column in cells if column.count()][:2]  # the first may be an index
-        words = [pl.when(pl.col(name).str.contains(r"\pL")).then(name) for name in used]
-        first = cells.select(pl.coalesce(words)).to_series().head(is_row.arg_true()[-1] + 1)
-        rows = first.str.contains(_SUMMARY).arg_true()
-        is_closing = len(rows) and rows[-1] == len(first) - 1 and rows[0] >= len(first) - 6
-        if is_closing and first.gather(rows).is_unique().all():
+        words = _leading_words(cells).head(is_row.arg_true()[-1] + 1)
+        rows = words.str.contains(_SUMMARY).arg_true()
+        if rows.is_empty():
+            return
+        is_closing = rows[-1] == len(words) - 1 and rows[0] >= len(words) - _MOST_SUMMARY_ROWS
+        if is_closing and words.gather(rows).is_unique().all():
             raise self.error(
-                f"this row starts with {quoted(first[rows[0]])}, so it seems to sum up the table. "
+                f"this row starts with {quoted(words[rows[0]])}, so it seems to sum up the table. "
                 "Delete it. If it is data, move it up or reword that cell.",
                 last.places[rows[0] - len(cells)],
             )
+
+
+def _leading_words(cells: pl.DataFrame) -> pl.Series:
+    """The text that each row starts with. It may come second, after an index."""
+    used = [column.name for column in cells if column.count()][:2]
+    words = [pl.when(pl.col(name).str.contains(r"\pL")).then(name) for name in used]
+    return cells.select(pl.coalesce(words)).to_series()

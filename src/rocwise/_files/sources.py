@@ -19,6 +19,7 @@ from urllib.parse import unquote
 
 from rocwise._core.atomic import PathLike
 from rocwise._core.errors import InputError, listed
+from rocwise._core.text import printable
 from rocwise._files.messages import cause
 
 _UNPACKERS: dict[bytes, Callable[..., Any]] = {
@@ -60,7 +61,9 @@ class File:
 
     def error(self, problem: str, place: str = "") -> InputError:
         """An error that starts with the file's name."""
-        return InputError(f"{self.name}{place and ', '}{place}: {problem}")
+        return InputError(
+            f"{self.name}, {place}: {problem}" if place else f"{self.name}: {problem}"
+        )
 
     def damaged(self, error: BaseException) -> InputError:
         """The error for a file that a library could not open."""
@@ -126,10 +129,10 @@ def _named(name: str) -> list[File]:
 
 def _at(path: Path, name: str) -> list[File]:
     if path.is_file():
-        return [File(_printable(name), path.absolute())]
+        return [File(printable(name), path.absolute())]
     if not path.is_dir():  # a pipe, which can be read only once
         try:
-            return [File(_printable(name), path.read_bytes())]
+            return [File(printable(name), path.read_bytes())]
         except OSError as error:
             raise InputError(f"Cannot read {name!r}: {error.strerror}. Name a file.") from None
     files, kinds = [], set()
@@ -139,7 +142,7 @@ def _at(path: Path, name: str) -> list[File]:
         if kind and member.is_file() and not any(map(_is_bookkeeping, parts)):
             pairs = [unquote(part).partition("=") for part in parts[:-1] if "=" in part]
             partitions = tuple((key, value) for key, _, value in pairs)
-            files.append(File(_printable(str(member)), member.absolute(), partitions))
+            files.append(File(printable(str(member)), member.absolute(), partitions))
             kinds.add(kind[1].lower())
     if not files:
         raise InputError(f"The folder {name!r} holds no Parquet or CSV file. Name a file.")
@@ -154,7 +157,3 @@ def _at(path: Path, name: str) -> list[File]:
 def _is_bookkeeping(name: str) -> bool:
     """Whether Spark, Excel or the system left this beside the data."""
     return name.startswith((".", "_", "~$"))
-
-
-def _printable(name: str) -> str:
-    return name if name.isprintable() else repr(name)

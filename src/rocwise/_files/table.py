@@ -55,12 +55,6 @@ class Table:
     def __getitem__(self, name: str) -> Any:
         return self.columns[name]
 
-    def locate(self, row: int, column: str | None = None) -> str:
-        """Name a row's place, such as "line 6" or "cell B122", and its file if there are many."""
-        reader, number = self._find_kept(row)
-        is_alone = all(origin.reader is reader for origin in self.origins)
-        return reader.place(number, column) + ("" if is_alone else f" of {reader.file.name}")
-
     def explain(self, error: RowError, column: str | None) -> InputError:
         """Reword an error about a row, or its cell in `column`, so that it names the place."""
         reader, number = self._find_kept(error.row)
