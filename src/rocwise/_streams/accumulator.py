@@ -53,15 +53,16 @@ class Pile(NamedTuple):
         distinct = max(distinct_seen(self.hashes), counted)
         return self.entries > max(FEWEST_ENTRIES, ENTRIES_PER_SCORE * distinct)
 
-    def rows(self) -> Batch:
-        return self.batches[0] if len(self.batches) == 1 else join_batches(self.batches)
+    def repeats_within(self, rows: int) -> bool:
+        """Whether the latest table shows that so many more rows will have few distinct scores."""
+        return bool(self.tallies) and ENTRIES_PER_SCORE * len(self.tallies[-1].scores) <= rows
 
     def tally(self, *, descending: bool) -> Tally:
-        if self.tallies and not self.batches:
-            return combine(self.tallies, descending=descending)
-        rows = self.rows() if self.batches else Batch(np.empty(0), np.empty(0, np.bool_))
-        tallies = [*self.tallies, Tally.of(rows, descending=descending)]
-        return combine(tallies, descending=descending)
+        """The one count table of everything in the pile."""
+        tallies = list(self.tallies)
+        if self.batches:
+            tallies.append(Tally.of(join_batches(self.batches), descending=descending))
+        return combine(tallies or [Tally.empty()], descending=descending)
 
 
 class PileSample(Sample):
@@ -71,9 +72,7 @@ class PileSample(Sample):
         self.pile, self.rows = pile, None
         self.classes, self.descending = ledger.classes(), ledger.descending
         self.sizes, self.dropped = np.array(ledger.sizes, np.float64), ledger.dropped
-        self.weighted = any(batch.square is not None for batch in pile.batches) or any(
-            len(tally.sums) > 2 for tally in pile.tallies
-        )
+        self.weighted = any(part.weighted for part in (*pile.batches, *pile.tallies))
 
     @lazy
     def tally(self) -> Tally:
@@ -97,14 +96,15 @@ class PileSample(Sample):
         pile = self.pile
         if pile.tallies:
             return super().auc()
-        rows = pile.rows()
-        if rows.weight is not None:
-            return float(auc(Counts.of(*rows[:3], descending=self.descending).totals))
-        ranked, _ = rankable(rows.scores, descending=self.descending)
-        return ranked_pair_share(ranked, rows.is_positive)
+        scores, is_positive, weight, _ = join_batches(pile.batches)
+        if weight is not None:
+            counts = Counts.of(scores, is_positive, weight, descending=self.descending)
+            return float(auc(counts.totals))
+        ranked, _ = rankable(scores, descending=self.descending)
+        return ranked_pair_share(ranked, is_positive)
 
 
-class Accumulator(Stream):
+class Accumulator(Stream[Pile]):
     """Collects batches, and gives exactly the evaluation of all their rows.
 
     `positive`, `direction` and `missing` are those of `rocwise.binary`. Memory follows the number
@@ -134,7 +134,11 @@ class Accumulator(Stream):
         return Binary(PileSample(pile, ledger))
 
     def _take(self, batch: Batch, *, borrowed: bool) -> None:
-        self._absorb(Pile.of(batch.private() if borrowed else batch))
+        rows = batch.private() if borrowed else batch
+        if self._pile.repeats_within(len(rows.scores)):  # Count them while they are in cache.
+            self._absorb(Pile.of(Tally.of(rows, descending=self._ledger.descending)))
+        else:
+            self._absorb(Pile.of(rows))
 
     def _contents(self) -> Pile:
         return self._pile
@@ -148,14 +152,13 @@ class Accumulator(Stream):
     def _state_of(self, contents: Pile) -> dict[str, Any]:
         scores, sums = contents.tally(descending=self._ledger.descending)
         if scores.dtype == object:  # Numbers that no NumPy type holds are written as fractions.
-            texts = [str(s if abs(s) == np.inf else Fraction(s)) for s in scores]
-            scores = np.array(texts, np.bytes_)
+            scores = np.array([_as_fraction(score) for score in scores], np.bytes_)
         return {"scores": scores, "sums": narrowed(sums)}
 
     def _restore(self, state: dict[str, Any]) -> None:
         scores, sums = state["scores"], state["sums"]
         if scores.dtype.kind == "S":
-            scores = np.array([_parse(text.decode()) for text in scores], object)
+            scores = np.array([_from_fraction(text.decode()) for text in scores], object)
         require(scores.ndim == 1 and scores.dtype in (np.float64, np.int64, np.uint64, object))
         ascending = scores[::-1] if self._ledger.descending else scores
         require((ascending[:-1] < ascending[1:]).all() and (scores == scores).all())
@@ -167,7 +170,11 @@ class Accumulator(Stream):
         return Summary(self._title())
 
 
-def _parse(text: str) -> Any:
+def _as_fraction(score: Any) -> str:
+    return str(score if abs(score) == np.inf else Fraction(score))
+
+
+def _from_fraction(text: str) -> Any:
     if text.endswith("inf"):
         return float(text)
     number = Fraction(*map(int, text.split("/")))

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rocwise._core.counts import running_totals
-from rocwise._core.lazy import lazy
 from rocwise._kernels.binning import Points, draw_bins, fill_bins
 from rocwise._kernels.jit import Array, frozen
 from rocwise._kernels.keys import ranking
 from rocwise._kernels.threads import run_spans
+from rocwise._kernels.ties import NO_WEIGHTS
 from rocwise._kernels.trie import Trie, build_trie, find_bins
 from rocwise._streams.ledger import Batch
 from rocwise._streams.tallies import Tally, collate
@@ -26,7 +26,6 @@ SIZE, QUOTA, DOUBT = 2.4, 4.0, 5.0
 LOOSENING = 1.3
 KEY_BITS = 64
 INFINITY_KEY = 0x7FF << 52
-NO_WEIGHTS = frozen(np.empty(0))
 FLOAT_LIMIT = float(np.finfo(np.float64).max)
 
 
@@ -46,10 +45,13 @@ class Bins(NamedTuple):
         room = most + KEY_BITS  # One bin for each bit may be waiting for its other half.
         ends, weights = np.empty((room, 2), np.int64), np.empty((room, 2, 2))
         limits = np.outer((SIZE, DOUBT), one[1].sum(axis=1) + other[1].sum(axis=1)) / most
-        scale = 0.0
-        while not 0 <= (count := draw_bins(one, other, scale * limits, ends, weights)) <= most:
-            scale = LOOSENING * scale or 1.0
-        return cls(ends[:count].T.copy(), weights[:count].transpose(1, 2, 0).copy())
+        # Limits of zero keep every key apart, which is worth a try only if the keys may be few.
+        scale = 1.0 if max(len(one[0]), len(other[0])) > 2 * most else 0.0
+        while True:
+            count = draw_bins(one, other, scale * limits, ends, weights)
+            if 0 <= count <= most:
+                return cls(ends[:count].T.copy(), weights[:count].transpose(1, 2, 0).copy())
+            scale = LOOSENING * scale if scale else 1.0
 
     def points(self) -> Points:
         """Early weight at each bin's first key, and late weight at its last."""
@@ -82,9 +84,8 @@ def _points(keys: Array, early: Array, late: Array) -> Points:
 
 def keys_of(scores: Array, *, descending: bool) -> Array:
     """The kernels' keys of float64 scores."""
-    signed = -scores if descending else scores
-    magnitudes = np.abs(signed).view(np.int64)
-    return np.where(signed < 0, -magnitudes, magnitudes)
+    keys = np.abs(scores).view(np.int64)
+    return np.negative(keys, out=keys, where=scores > 0 if descending else scores < 0)
 
 
 def scores_of(keys: Array, *, descending: bool) -> Array:
@@ -100,7 +101,8 @@ def points_of(rows: Batch, *, descending: bool) -> Points:
     exact = scores.astype(object)
     nearest = np.clip(exact, -FLOAT_LIMIT, FLOAT_LIMIT).astype(np.float64)
     keys, rounded = keys_of(nearest, descending=descending), nearest.astype(object)
-    earlier, later = (exact > rounded, exact < rounded)[:: 1 if descending else -1]
+    above, below = exact > rounded, exact < rounded
+    earlier, later = (above, below) if descending else (below, above)
     both = np.block([[sums, np.zeros_like(sums)], [np.zeros_like(sums), sums]])
     keys, both = collate(np.concatenate((keys - earlier, keys + later)), both, descending=False)
     return _points(keys, both[:2], both[2:])
@@ -123,15 +125,17 @@ class Filling:
 
     def __init__(self, bins: Bins, most: int) -> None:
         self.bins, self.most = bins, most
+        self.trie: Trie | None = None  # It is built when a row may first fall in a bin.
         self.totals = bins.weights[0].sum(axis=1)
-        self.slots, self.errors = np.zeros((bins.ends.size + 2, 2)), np.zeros(bins.ends.size + 2)
-        most_before, least_before = bins.flagged() if bins.ends.size else np.zeros((2, 2, 1))
-        doubts = np.where(bins.is_single(), -np.inf, most_before[:, 1:] - least_before[:, :-1])
-        self.slots[:-2, 1], self.slots[-2:, 1] = doubts.T.ravel(), np.inf  # The last is no bin.
-
-    @lazy
-    def trie(self) -> Trie:
-        return build_trie(_whole_prefixes(self.bins.ends))
+        count = bins.ends.shape[1]
+        # A slot for each class of each bin, and of one more that stands for no bin and is full.
+        self.slots, self.errors = np.zeros((2 * count + 2, 2)), np.zeros(2 * count + 2)
+        self.slots[-2:, 1] = np.inf
+        if count:
+            most_before, least_before = bins.flagged()
+            doubts = most_before[:, 1:] - least_before[:, :-1]
+            doubts[:, bins.is_single()] = -np.inf  # Ties add no doubt, however many they are.
+            self.slots[:-2, 1] = doubts.T.ravel()
 
     def take(self, rows: Batch, *, descending: bool) -> Batch:
         """Count these rows, and return a copy of those that were refused."""
@@ -141,8 +145,10 @@ class Filling:
             self.totals += len(scores) - positives, positives
         else:
             self.totals += np.bincount(is_positive, weight, 2)
-        if not self.bins.ends.size:
-            return rows.part(np.arange(len(scores)))
+        if self.trie is None:
+            if self._all_miss(scores, descending=descending):
+                return Batch._make(None if column is None else column.copy() for column in rows)
+            self.trie = build_trie(_whole_prefixes(self.bins.ends))
         (bits, flip, magnitude), trie = ranking(scores, descending=descending), self.trie
         bins = np.empty(len(bits), np.int32)
         run_spans(lambda span: find_bins(bits[span], flip, magnitude, *trie, bins[span]), len(bits))
@@ -151,13 +157,22 @@ class Filling:
         refused = fill_bins(bins, frozen(is_positive), weights, quotas, self.slots, self.errors)
         return rows.part(refused)
 
+    def _all_miss(self, scores: Array, *, descending: bool) -> bool:
+        """Whether the rows lie beyond every bin, as those of a sorted stream do."""
+        if not self.bins.ends.size:
+            return True
+        keys = keys_of(np.array([scores.min(), scores.max()]), descending=descending)
+        return bool(keys.max() < self.bins.ends[0, 0] or keys.min() > self.bins.ends[1, -1])
+
     def filled(self) -> Bins:
         """The bins with the rows taken in. Those that took any now span their whole prefix."""
+        if self.trie is None:
+            return self.bins
         added = (self.slots[:-2, 0] + self.errors[:-2]).reshape(-1, 2).T
         wide = _whole_prefixes(self.bins.ends).clip(-INFINITY_KEY, INFINITY_KEY)
         return Bins(np.where(added[0] + added[1], wide, self.bins.ends), self.bins.weights + added)
 
     @property
     def nbytes(self) -> int:
-        arrays = *self.bins, self.slots, self.errors, *vars(self).get("trie", ())
+        arrays = *self.bins, self.slots, self.errors, *(self.trie or ())
         return sum(array.nbytes for array in arrays)

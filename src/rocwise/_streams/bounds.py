@@ -42,9 +42,11 @@ def auc_bounds(bins: Bins, slack: float) -> Bounds:
 
     Without `slack` the weights are whole, and each bound is counted in integers and rounded once.
     """
-    (early, late), (most, least), ties = bins.weights, bins.flagged()[:, 1], bins.is_single()
-    low = _share_won(early[0], least[:-1], np.where(ties, least[1:], least[:-1]), least[-1], slack)
-    high = _share_won(late[0], np.where(ties, most[:-1], most[1:]), most[1:], most[-1], slack)
+    early, late = bins.weights[:, 0]  # Of the negatives.
+    most, least = bins.flagged()[:, 1]  # Of the positives.
+    ties = bins.is_single()
+    low = _share_won(early, least[:-1], np.where(ties, least[1:], least[:-1]), least[-1], slack)
+    high = _share_won(late, np.where(ties, most[:-1], most[1:]), most[1:], most[-1], slack)
     return Bounds(max(low - 2 * slack, 0.0), min(high + 2 * slack, 1.0))
 
 
@@ -79,6 +81,7 @@ def _extremes(rate: Rate, least: Array, most: Array, totals: Array, slack: float
 def rate_bounds(
     bins: Bins, slack: float, rate: str, threshold: Number | None, *, descending: bool
 ) -> Bounds:
+    """Of the bins, a threshold flags all that end by it, and perhaps one more that has begun."""
     begun, ended = (
         np.count_nonzero(flags(scores, threshold, descending=descending))
         for scores in scores_of(bins.ends, descending=descending)
@@ -132,8 +135,13 @@ def bounded_curve(bins: Bins, slack: float, kind: str, ledger: Ledger) -> Bounde
         _extremes(rate, least, most, most[:, -1], slack) for rate in curve._axes
     )
     return BoundedCurve(
-        *(kind, f"{curve.title} of a sketch", curve.x_label, curve.y_label),
-        *(curve.x, curve.y, curve.thresholds),
+        kind=kind,
+        title=f"{curve.title} of a sketch",
+        x_label=curve.x_label,
+        y_label=curve.y_label,
+        x=curve.x,
+        y=curve.y,
+        thresholds=curve.thresholds,
         x_low=x_low,
         x_high=x_high,
         y_low=y_low,

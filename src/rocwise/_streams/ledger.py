@@ -1,5 +1,6 @@
 """Checking batches one by one, so that together they pass what one call would ask of them."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from rocwise._core.errors import InputError, check_choice, listed
 from rocwise._core.intake import WEIGHT_RANGE, Intake
 from rocwise._core.labels import Labels, as_labels
-from rocwise._core.numbers import has_nan
 from rocwise._core.positive import classify_levels, split_classes
 from rocwise._core.sample import Classes, is_descending
 from rocwise._kernels.jit import Array
+
+ZERO_AND_ONE = {0: False, 1: True}  # It equals the same mapping of booleans, too.
 
 
 class Batch(NamedTuple):
@@ -21,10 +23,16 @@ class Batch(NamedTuple):
     weight: Array | None = None
     square: Array | None = None
 
+    @property
+    def weighted(self) -> bool:
+        """Whether the rows have sampling weights, and not only frequencies."""
+        return self.square is not None
+
     def private(self) -> "Batch":
         """With its own copy of the scores, the one column that may still be the caller's."""
-        kind = np.float64 if self.scores.dtype.kind == "f" else self.scores.dtype
-        return Batch(self.scores.astype(kind), self.is_positive, self.weight, self.square)
+        scores, is_positive, weight, square = self
+        copied = scores.astype(np.float64) if scores.dtype.kind == "f" else scores.copy()
+        return Batch(copied, is_positive, weight, square)
 
     def part(self, span: slice | Array) -> "Batch":
         return Batch._make(None if column is None else column[span] for column in self)
@@ -48,12 +56,9 @@ class Ledger:
     def admit(self, y_true: Any, y_score: Any, sample_weight: Any, frequency: Any) -> Batch:
         """Check and count a batch."""
         if frequency is None and _are_plain(y_true, y_score, sample_weight):
-            is_positive = self._admit_plain(y_true)
-            if is_positive is not None and sample_weight is None:
-                return Batch(y_score, is_positive)
-            if is_positive is not None:
-                weight = sample_weight.astype(np.float64)
-                return Batch(y_score, is_positive, weight, weight * weight)
+            batch = self._admit_plain(y_true, y_score, sample_weight)
+            if batch is not None:
+                return batch
         intake = Intake(self.missing)
         labels, scores = intake.labels("y_true", y_true), intake.numbers("y_score", y_score)
         rows = intake.rows(sample_weight, frequency)
@@ -68,21 +73,32 @@ class Ledger:
         square = None if rows.sample_weight is None else rows.weight * rows.sample_weight
         return Batch(rows.keep(scores), is_positive, rows.weight, square)
 
-    def _admit_plain(self, y_true: Array) -> Array | None:
-        """Which rows are positive, usually in a few microseconds. None if a label is missing."""
-        if len(self.labels) == 2:
-            (first, first_is_positive), (second, second_is_positive) = self.labels.items()
-            is_first, is_second = y_true == first, y_true == second
-            firsts, seconds = np.count_nonzero(is_first), np.count_nonzero(is_second)
-            if firsts + seconds == len(y_true) and first_is_positive != second_is_positive:
-                self._count(len(y_true), firsts if first_is_positive else seconds)
-                return is_first if first_is_positive else is_second
-        labels, missing = as_labels(y_true, "y_true")
-        if missing is not None:
-            return None
-        is_positive = self._learn(labels)
+    def _admit_plain(self, y_true: Array, scores: Array, weight: Array | None) -> Batch | None:
+        """The short way, usually of a few microseconds. None if a label is missing."""
+        is_positive = self._recognise(y_true)
+        if is_positive is None:
+            labels, missing = as_labels(y_true, "y_true")
+            if missing is not None:
+                return None
+            is_positive = self._learn(labels)
         self._count(len(y_true), np.count_nonzero(is_positive))
-        return is_positive
+        if weight is None:
+            return Batch(scores, is_positive)
+        weight = weight.astype(np.float64)
+        return Batch(scores, is_positive, weight, weight * weight)
+
+    def _recognise(self, y_true: Array) -> Array | None:
+        """Which rows are positive, if each has one of the two labels that earlier batches had."""
+        if y_true.dtype.kind == "b" and self.labels == ZERO_AND_ONE:
+            return y_true.view(np.uint8).astype(np.bool_)  # A copy, whose bytes are all 0 or 1.
+        if len(self.labels) != 2:
+            return None
+        label_of = {is_positive: label for label, is_positive in self.labels.items()}
+        if len(label_of) != 2:  # They are two spellings of one class.
+            return None
+        is_positive = y_true == label_of[True]
+        known = np.count_nonzero(is_positive) + np.count_nonzero(y_true == label_of[False])
+        return is_positive if known == len(y_true) else None
 
     def _count(self, rows: int, positives: Any) -> None:
         positives = int(positives)
@@ -145,7 +161,8 @@ def _are_plain(y_true: Any, y_score: Any, weight: Any) -> bool:
     """Whether these are NumPy vectors of one length, with scores and weights that need no care."""
     if type(y_true) is not np.ndarray or y_true.dtype.kind not in "biufU" or y_true.ndim != 1:
         return False
-    if not _are_floats(y_score, y_true) or has_nan(y_score):
+    # argmax stops at a NaN, and on a small batch it takes a third of the time of any reduction.
+    if not _are_floats(y_score, y_true) or math.isnan(y_score[y_score.argmax()]):
         return False
     return weight is None or (
         _are_floats(weight, y_true)
@@ -154,10 +171,12 @@ def _are_plain(y_true: Any, y_score: Any, weight: Any) -> bool:
 
 
 def _are_floats(values: Any, y_true: Array) -> bool:
-    is_array = type(values) is np.ndarray
-    return is_array and values.dtype.char in "efd" and values.shape == y_true.shape != (0,)
+    if type(values) is not np.ndarray or values.dtype.char not in "efd":
+        return False
+    return values.shape == y_true.shape and len(values) > 0
 
 
 def _means(positive: Any, label: Any) -> bool:
+    """Whether `positive` stands for this label, as "Yes" does for "yes"."""
     classified = classify_levels([label], positive, "y_true")
     return classified is not None and classified[0][0]

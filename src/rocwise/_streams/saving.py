@@ -46,6 +46,7 @@ def reading_state(path: PathLike, kind: str) -> Iterator[dict[str, Any]]:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     try:
         with stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
+            require(archive.zip.testzip() is None)  # NumPy would parse before it checks the sums.
             header = json.loads(archive["header"].tobytes())
             if header["format"] != f"rocwise {kind}":
                 problem = f"holds a {header['format']!r}, not a {kind}. Load it with its own class."

@@ -20,21 +20,34 @@ from rocwise._streams.tallies import join_batches
 BINS_RANGE = (16, 1 << 24)
 # The bins are drawn anew once so many rows for each of them have been refused.
 REFUSED_PER_BIN = 2
+# The overhead of an array, as a number of rows. Without it, a long trickle of refusals adds up.
+ROWS_PER_ARRAY = 64
+# While bins are drawn, a weight is added to others once for each bit of its key, and a few times
+# at the key.
+ROUNDINGS_PER_DRAWING = KEY_BITS + 8
 
 
 class Contents(NamedTuple):
     """Bins, and the most times that any weight in them can have been rounded."""
 
     bins: Bins
-    roundings: int
+    roundings: int  # Zero while all weights are whole, since their sums are then exact.
+
+    def rounded(self, times: int) -> "Contents":
+        return self._replace(roundings=self.roundings + times) if self.roundings else self
+
+    def joined(self, points: Points, most: int) -> "Contents":
+        """At most so many bins, over these and some more points."""
+        bins = Bins.drawn(self.bins.points(), points, most)
+        return self._replace(bins=bins).rounded(ROUNDINGS_PER_DRAWING)
 
 
-class Sketch(Stream):
+class Sketch(Stream[Contents]):
     """Summarises any number of rows in fixed memory, and gives bounds that are certain.
 
     `positive`, `direction` and `missing` are those of `rocwise.binary`. The `bins` adapt to the
     scores, so no range is needed. The default number takes under 16 MB, and typically puts the
-    bounds of the AUC 0.00002 apart. With fewer distinct scores than bins they meet.
+    bounds of the AUC 0.00004 apart. With fewer distinct scores than bins they meet.
 
     >>> sketch = Sketch().update([1, 0], [2, 1]).update([1, 0], [4, 3])
     >>> low, high = sketch.auc_bounds()
@@ -51,12 +64,12 @@ class Sketch(Stream):
         direction: str = "higher",
         *,
         missing: str = "raise",
-        bins: int = 1 << 16,
+        bins: int = 1 << 15,
     ) -> None:
         super().__init__(positive, direction, missing)
         if not isinstance(bins, Integral) or not BINS_RANGE[0] <= bins <= BINS_RANGE[1]:
-            limits = "Pass a whole number from {:,} to {:,}.".format(*BINS_RANGE)
-            raise InputError(f"bins is {bins!r}. {limits}")
+            fewest, most = BINS_RANGE
+            raise InputError(f"bins is {bins!r}. Pass a whole number from {fewest:,} to {most:,}.")
         self._most = int(bins)
         self._start(Contents(Bins.empty(), 0))
 
@@ -92,7 +105,7 @@ class Sketch(Stream):
     def _evidence(self) -> tuple[Bins, float]:
         """The bins, and the relative error that rounding may have left in sums of their weights."""
         ledger, (bins, roundings) = self._snapshot()
-        ledger.classes()
+        ledger.classes()  # It refuses a stream that lacks a class.
         exact = not roundings and sum(ledger.sizes) < 2**53
         return bins, 0.0 if exact else (roundings + 64) * 2.0**-51
 
@@ -101,41 +114,36 @@ class Sketch(Stream):
         self._refused: list[Batch] = []
 
     def _take(self, batch: Batch, *, borrowed: bool) -> None:
-        descending = self._ledger.descending
-        if batch.square is not None or self.n_rows >= 2**53:
-            self._roundings = self._roundings or 1
+        if batch.weighted or self.n_rows >= 2**53:
+            self._roundings = max(self._roundings, 1)
         for start in range(0, len(batch.scores), BLOCK_ROWS):
-            rows = batch._replace(square=None).part(slice(start, start + BLOCK_ROWS))
-            if rows.scores.dtype.kind != "f":
-                self._start(self._with(points_of(rows, descending=descending)))
-                continue
-            rows = rows._replace(scores=np.ascontiguousarray(rows.scores, np.float64))
-            refused = self._filling.take(rows, descending=descending)
-            if len(refused.scores):
-                self._refused.append(refused)
-            # Each array's overhead counts too, or a long trickle of refusals would add up.
-            if sum(len(part.scores) + 64 for part in self._refused) >= REFUSED_PER_BIN * self._most:
-                self._start(self._contents())
+            self._take_block(batch._replace(square=None).part(slice(start, start + BLOCK_ROWS)))
+
+    def _take_block(self, rows: Batch) -> None:
+        descending = self._ledger.descending
+        if rows.scores.dtype.kind != "f":
+            points = points_of(rows, descending=descending)
+            self._start(self._contents().joined(points, self._most))
+            return
+        rows = rows._replace(scores=np.ascontiguousarray(rows.scores, np.float64))
+        refused = self._filling.take(rows, descending=descending)
+        if len(refused.scores):
+            self._refused.append(refused)
+        backlog = sum(len(part.scores) + ROWS_PER_ARRAY for part in self._refused)
+        if backlog >= REFUSED_PER_BIN * self._most:
+            self._start(self._contents())
 
     def _contents(self) -> Contents:
-        contents = Contents(self._filling.filled(), self._roundings + bool(self._roundings))
+        contents = Contents(self._filling.filled(), self._roundings).rounded(1)
         if not self._refused:
             return contents
         points = points_of(join_batches(self._refused), descending=self._ledger.descending)
-        return self._joined(contents, points)
-
-    def _with(self, points: Points, roundings: int = 0) -> Contents:
-        bins, own = self._contents()
-        return self._joined(Contents(bins, max(own, roundings)), points)
-
-    def _joined(self, contents: Contents, points: Points) -> Contents:
-        bins = Bins.drawn(contents.bins.points(), points, self._most)
-        # A weight is added to others once for each bit of its key, and a few times at the key.
-        return Contents(bins, contents.roundings and contents.roundings + KEY_BITS + 8)
+        return contents.joined(points, self._most)
 
     def _absorb(self, contents: Contents) -> None:
-        roundings = contents.roundings or int(self.n_rows >= 2**53)
-        self._start(self._with(contents.bins.points(), roundings))
+        bins, own_roundings = self._contents()
+        roundings = max(own_roundings, contents.roundings, int(self.n_rows >= 2**53))
+        self._start(Contents(bins, roundings).joined(contents.bins.points(), self._most))
 
     def _state_of(self, contents: Contents) -> dict[str, Any]:
         return {"bins": self._most, "roundings": contents.roundings, **contents.bins._asdict()}

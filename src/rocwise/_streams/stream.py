@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from copy import copy
 from threading import Lock
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 from rocwise._core.atomic import PathLike
 from rocwise._core.errors import InputError
@@ -16,8 +16,10 @@ from rocwise._streams.tallies import join_batches
 BLOCK_ROWS = 1 << 17
 BLOCK_BATCHES = 1 << 10
 
+Kept = TypeVar("Kept")
 
-class Stream(Displayed, ABC):
+
+class Stream(Displayed, ABC, Generic[Kept]):
     """Rows that arrive in batches. Subclasses say what is kept of them."""
 
     _kind: str
@@ -62,11 +64,12 @@ class Stream(Displayed, ABC):
             )
         with self._lock:
             batch = self._ledger.admit(y_true, y_score, sample_weight, frequency)
-            if len(batch.scores) >= BLOCK_ROWS:
+            rows = len(batch.scores)
+            if rows >= BLOCK_ROWS:
                 self._take(batch, borrowed=True)
-            elif len(batch.scores):
+            elif rows:
                 self._waiting.append(batch.private())
-                self._waiting_rows += len(batch.scores)
+                self._waiting_rows += rows
                 if self._waiting_rows >= BLOCK_ROWS or len(self._waiting) >= BLOCK_BATCHES:
                     self._flush()
         return self
@@ -106,7 +109,8 @@ class Stream(Displayed, ABC):
         ledger, (negatives, positives) = self._ledger, state["sizes"]
         ledger.labels, ledger.sizes = dict(state["labels"]), (int(negatives), int(positives))
         ledger.dropped = int(state["dropped"])
-        require({*ledger.labels.values()} == {bool(k) for k in (0, 1) if ledger.sizes[k] > 0})
+        with_rows = {is_positive for is_positive in (False, True) if ledger.sizes[is_positive] > 0}
+        require(set(ledger.labels.values()) == with_rows)
         self._restore(state)
 
     def _flush(self) -> None:
@@ -114,7 +118,7 @@ class Stream(Displayed, ABC):
             self._take(join_batches(self._waiting), borrowed=False)
             self._waiting, self._waiting_rows = [], 0
 
-    def _snapshot(self) -> tuple[Ledger, Any]:
+    def _snapshot(self) -> tuple[Ledger, Kept]:
         """The rows so far, in a form that later batches leave alone."""
         with self._lock:
             self._flush()
@@ -130,15 +134,15 @@ class Stream(Displayed, ABC):
         """Keep what is needed of some rows. If `borrowed`, the scores may be the caller's array."""
 
     @abstractmethod
-    def _contents(self) -> Any:
+    def _contents(self) -> Kept:
         """What has been kept. Nothing may change it afterwards."""
 
     @abstractmethod
-    def _absorb(self, contents: Any) -> None:
+    def _absorb(self, contents: Kept) -> None:
         """Add the `_contents` of another stream."""
 
     @abstractmethod
-    def _state_of(self, contents: Any) -> dict[str, Any]:
+    def _state_of(self, contents: Kept) -> dict[str, Any]:
         """`_contents` as plain arrays and JSON values."""
 
     @abstractmethod

@@ -23,15 +23,23 @@ class Tally(NamedTuple):
     sums: Array
 
     @classmethod
+    def empty(cls) -> "Tally":
+        return cls(np.empty(0), np.empty((2, 0)))
+
+    @classmethod
     def of(cls, batch: Batch, *, descending: bool) -> "Tally":
         scores, is_positive, weight, square = batch
         if not len(scores):
-            return cls(np.empty(0), np.empty((2, 0)))
+            return cls.empty()
         counts = Counts.of(scores, is_positive, weight, descending=descending)
         if square is None:
             return cls(counts.scores, counts.totals)
         squares = Counts.of(scores, is_positive, square, descending=descending).totals
         return cls(counts.scores, np.concatenate((counts.totals, squares)))
+
+    @property
+    def weighted(self) -> bool:
+        return len(self.sums) > 2
 
     def with_rows(self, rows: int) -> Array:
         """The sums in so many rows. Without sampling weights, the squares equal the totals."""
@@ -39,9 +47,7 @@ class Tally(NamedTuple):
 
     def sample(self, classes: Classes, sizes: Array, dropped: int, *, descending: bool) -> Sample:
         counts = Counts(self.scores, self.sums[:2], descending)
-        return Sample(
-            counts, classes, self.sums[2:] if len(self.sums) > 2 else None, sizes, dropped
-        )
+        return Sample(counts, classes, self.sums[2:] if self.weighted else None, sizes, dropped)
 
 
 def common_type(columns: Sequence[Array]) -> np.dtype:
@@ -65,12 +71,14 @@ def _fits(scores: Array, limits: np.iinfo) -> bool:
 
 
 def join_scores(columns: Sequence[Array]) -> Array:
-    """Concatenate, where NumPy would round large integers to floats."""
+    """Concatenate exactly. Left to itself, NumPy would round large integers to floats."""
     return np.concatenate(columns, dtype=common_type(columns), casting="unsafe")
 
 
 def join_batches(batches: Sequence[Batch]) -> Batch:
-    """One batch with a copy of all these rows. Where some have weights, the others count once."""
+    """One batch of all these rows. Where some have weights, the others count once."""
+    if len(batches) == 1:
+        return batches[0]
     scores, is_positive, weights, squares = zip(*batches, strict=True)
     joined = Batch(join_scores(scores), np.concatenate(is_positive))
     if all(weight is None for weight in weights):
