@@ -118,7 +118,7 @@ def cluster(folder):
             threads_per_worker=1,
             memory_limit=WORKER_BYTES,
             host="127.0.0.1",
-            dashboard_address=None,
+            dashboard_address="127.0.0.1:0",
             local_directory=folder,
             silence_logs=logging.ERROR,
         ) as workers,

@@ -15,14 +15,20 @@ from scale.cases import assert_same_counts, assert_same_estimate, assert_same_su
 import rocwise as rw
 from rocwise.dask import LargeBinary, _reading, binary, binary_from_files
 
+# On a loaded machine, a worker that compiles or imports can leave its connections waiting.
+PATIENCE = {"distributed.comm.timeouts.connect": "120s", "distributed.comm.timeouts.tcp": "120s"}
+
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+    # Without an address, the scheduler would serve on port 8787 of every interface.
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     folder = tmp_path_factory.mktemp("workers")
     with (
-        dask.config.set({"temporary-directory": str(folder)}),
-        LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        dask.config.set({"temporary-directory": str(folder)} | PATIENCE),
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, silence_logs=logging.CRITICAL, **options
+        ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
         yield client
@@ -93,7 +99,7 @@ def test_a_worker_may_die_in_the_shuffle_and_afterwards(client, rows):
                 processes[worker].kill()
 
     def worker_processes():
-        client.wait_for_workers(2, timeout=60)
+        client.wait_for_workers(2, timeout=180)
         nannies = client.cluster.workers.values()
         return {nanny.worker_address: nanny.process.process._process for nanny in nannies}
 
@@ -105,7 +111,7 @@ def test_a_worker_may_die_in_the_shuffle_and_afterwards(client, rows):
     assert killer.victim not in client.run(os.getpid)
     assert_same_summary(found, expected)
 
-    client.wait_for_workers(2, timeout=60)
+    client.wait_for_workers(2, timeout=180)
     holder = max(held := client.has_what(), key=lambda worker: len(held[worker]))
     worker_processes()[holder].kill()
     assert found.best().gap == expected.best().gap

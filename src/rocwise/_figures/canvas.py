@@ -1,30 +1,80 @@
-"""Figures that pyplot never hears of."""
+"""Figures that pyplot never hears of, and that keep their look under the user's style.
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+Matplotlib's settings are shared by all threads, so they are overruled artist by artist.
+"""
+
+import io
+from itertools import count
 from typing import Any
 
-from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
+from matplotlib.path import Path
+from matplotlib.text import Text
 
 SIZE = 5.2, 4.9
-# Text stays text in SVG, PDF gets the TrueType fonts that journals ask for, and a fixed salt
-# makes the same figure the same file.
-FILE_SETTINGS = {"svg.fonttype": "none", "svg.hashsalt": "rocwise", "pdf.fonttype": 42}
+POINTS_AN_INCH = 72
+TEXT_POINTS, TITLE_POINTS = 10, 12
+# Lines lose the corners that move them by less than half a pixel.
+SIMPLIFY_POINTS = 0.3
 
-_settings_in_use = threading.RLock()
+
+def own_axes(size: tuple[float, float]) -> Axes:
+    """Black on white axes, on a figure of their own. Call `plain_text` once they are drawn on."""
+    figure = Figure(size, dpi=100, facecolor="white", frameon=True, layout="compressed")
+    FigureCanvasAgg(figure)
+    ax = figure.add_subplot(facecolor="white")
+    ax.minorticks_off()
+    ax.spines[:].set(visible=True, linewidth=0.8)
+    ax.tick_params(direction="out", length=3.5, width=0.8, pad=3.5)
+    ax.tick_params(bottom=True, left=True, top=False, right=False)
+    ax.tick_params(labelsize=TEXT_POINTS, labelcolor="black")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.label.set(fontsize=TEXT_POINTS, color="black")
+        axis.get_offset_text().set_fontsize(TEXT_POINTS)
+    ax.ticklabel_format(useMathText=False, useLocale=False)
+    return ax
 
 
-@contextmanager
-def own_axes(size: tuple[float, float], settings: dict[str, Any] | None = None) -> Iterator[Axes]:
-    """Axes to draw on and save, unaffected by the user's Matplotlib settings.
+def plain_text(ax: Axes) -> None:
+    """Take from all text what a style may have given it, such as TeX, which not everyone has."""
+    ax.title.set(fontsize=TITLE_POINTS, color="black")
+    for text in ax.findobj(Text):
+        text.set(usetex=False, fontweight="normal", path_effects=[])
+    if legend := ax.get_legend():
+        legend.get_frame().set_facecolor("white")
+        for text in legend.get_texts():
+            text.set_color("black")
 
-    Matplotlib takes some options only from its global settings, which are put back afterwards.
-    """
-    with _settings_in_use, style.context(["default", FILE_SETTINGS, settings or {}]):
-        figure = Figure(size, layout="compressed")
-        FigureCanvasAgg(figure)
-        yield figure.add_subplot()
+
+class _Renderer(RendererSVG):
+    """Makes three choices for which Matplotlib has only global settings."""
+
+    def __init__(self, *arguments: Any) -> None:
+        self._ids = count()
+        super().__init__(*arguments, image_dpi=100, metadata={"Date": None})
+
+    def _make_id(self, type: str, content: Any) -> str:
+        """Not at random, so that the same figure is the same file."""
+        return f"{type}{next(self._ids)}"
+
+    def _draw_text_as_path(self, *arguments: Any) -> None:
+        """Text stays text."""
+        self._draw_text_as_text(*arguments)  # type: ignore[attr-defined]
+
+    def draw_path(self, gc: Any, path: Path, transform: Any, rgbFace: Any = None) -> None:
+        if path.should_simplify:
+            path.simplify_threshold = SIMPLIFY_POINTS
+        super().draw_path(gc, path, transform, rgbFace)
+
+
+def svg_of(figure: Figure) -> str:
+    """Lay the figure out, and give its SVG document."""
+    figure.set_dpi(POINTS_AN_INCH)
+    document = io.StringIO()
+    renderer = _Renderer(*figure.bbox.size, document)
+    figure.draw(renderer)
+    renderer.finalize()
+    return document.getvalue()

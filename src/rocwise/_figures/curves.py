@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, NullLocator
 
 from rocwise._core.errors import InputError, check_choice
 from rocwise._evaluations.calibration import CalibrationCurve
@@ -127,10 +128,14 @@ def _marked_point(curve: Curve, mark: Mark) -> tuple[float, float]:
     return x, y
 
 
+def _data_lines(ax: Axes) -> list[Line2D]:
+    return [line for line in ax.lines if not style.is_guide(line)]
+
+
 def _unit_square(ax: Axes, curve: Curve) -> None:
     ax.set(xlim=style.UNIT, ylim=style.UNIT)
     for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(style.round_ticks(6))
 
 
 def _diagonal(ax: Axes, curve: Curve) -> None:
@@ -145,7 +150,8 @@ def _precision(ax: Axes, curve: Curve) -> None:
     # Flagging everybody gives the prevalence. Curves of different prevalence share no baseline.
     label = f"Chance (prevalence {100 * curve.y[-1]:.3g}%)"
     baselines = [line for line in ax.lines if str(line.get_label()).startswith("Chance (prev")]
-    if sum(not style.is_guide(line) and line.get_linestyle() != "None" for line in ax.lines) == 1:
+    curves = [line for line in _data_lines(ax) if line.get_linestyle() != "None"]
+    if len(curves) == 1:
         style.guide(ax, [0, 1], [curve.y[-1]] * 2, label)
     elif baselines and baselines[0].get_label() != label:
         baselines[0].remove()
@@ -166,10 +172,11 @@ def _from_deviate(deviate: Any) -> Array:
 def _normal_deviates(ax: Axes, curve: Curve) -> None:
     """Each axis spans the rates at which the curves make both kinds of error."""
     style.guide(ax, [1e-9, 1 - 1e-9], [1 - 1e-9, 1e-9], "Chance")
-    points = np.concatenate([line.get_xydata() for line in ax.lines if not style.is_guide(line)])
+    points = np.concatenate([line.get_xydata() for line in _data_lines(ax)])
     points = points[((points > 0) & (points < 1)).all(axis=1)]
     if not len(points):
-        ax.text(0.5, 0.5, "No cut makes both kinds of error", ha="center", transform=ax.transAxes)
+        remark = ax.text(0.5, 0.5, "No cut makes both kinds of error", transform=ax.transAxes)
+        remark.set(ha="center", size=style.text_size(ax), color=style.GUIDE)
     lows = (points.min(axis=0, initial=1) / 2).clip(1e-5, 0.008)
     highs = points.max(axis=0, initial=0).clip(0.6, 0.995)
     ax.set_xscale("function", functions=(_to_deviate, _from_deviate))
@@ -201,13 +208,13 @@ def _cost(ax: Axes, curve: Curve) -> None:
 
 def _calibration(ax: Axes, curve: Curve) -> None:
     """Zoom in on small probabilities, which the unit square would show as a single dot."""
-    shown = [line.get_xydata() for line in ax.lines if not style.is_guide(line)]
+    shown = [line.get_xydata() for line in _data_lines(ax)]
     top = max(float(np.max(points)) for points in shown)
     top = 1.3 * top if 0 < top < 0.5 else 1
     style.guide(ax, [0, 1], [0, 1], "Perfect calibration")
     ax.set(xlim=(-0.025 * top, 1.025 * top), ylim=(-0.025 * top, 1.025 * top), aspect="equal")
     for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator(6 if top == 1 else 5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(style.round_ticks(6 if top == 1 else 5))
 
 
 def _net_benefit(ax: Axes, curve: Curve) -> None:
@@ -220,13 +227,14 @@ def _net_benefit(ax: Axes, curve: Curve) -> None:
     ax.set_ylim(-0.25 * top, 1.08 * top)
     points = np.concatenate([line.get_xydata() for line in ax.lines])
     first, last = points[:, 0].min(), points[:, 0].max()
-    if first < (useful := points[points[:, 1] > top / 50, 0].max(initial=first)) < last / 1.3:
+    useful = points[points[:, 1] > top / 50, 0].max(initial=first)
+    if first < useful < last / 1.3:
         ax.set_xlim(first - 0.02 * useful, 1.3 * useful)
 
 
 def _tolerances(ax: Axes, curve: Curve) -> None:
     ax.set_ylim(style.UNIT)
-    ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(style.round_ticks(5))
 
 
 def _shifts(ax: Axes, curve: Curve) -> None:
@@ -237,7 +245,7 @@ def _shifts(ax: Axes, curve: Curve) -> None:
         over, under = (float(np.interp(0, shifts, values)) for values in (x, y))
         style.dot(ax, over, under, style.INK, "No shift")
     for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(style.round_ticks(4))
 
 
 _FRAMES: dict[str, Callable[[Axes, Curve], None]] = {

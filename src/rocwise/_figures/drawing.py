@@ -19,7 +19,7 @@ from rocwise._evaluations.one_class import OneClass
 from rocwise._evaluations.per_class import PerClass
 from rocwise._evaluations.regression import Regression
 from rocwise._figures.curves import draw_curve, split_options
-from rocwise._figures.marks import mark_of
+from rocwise._figures.marks import evaluation_of, mark_of
 from rocwise._figures.matrix import draw_matrix
 from rocwise._figures.parts import draw_estimates, draw_overlay
 from rocwise._figures.scores import draw_fit, draw_rates, draw_scores
@@ -73,8 +73,7 @@ def _binary(
 
 @draw.register
 def _cutoff(subject: Cutoff, ax: Axes, kind: str | None = None, **options: Any) -> None:
-    if subject._search is not None:
-        evaluation = Binary(subject._search.sample, subject.name)
+    if (evaluation := evaluation_of(subject)) is not None:
         draw(evaluation, ax, kind=kind or "roc", threshold=subject, **options)
     elif kind in (None, "confusion"):
         draw(subject.confusion, ax, **options)
@@ -114,7 +113,8 @@ def _parts(
     subject: Models | Groups | PerClass, ax: Axes, kind: str | None = None, **options: Any
 ) -> None:
     kinds = kinds_of(subject)
-    check_choice("kind", kind := kind or kinds[0], kinds)
+    kind = kind or kinds[0]
+    check_choice("kind", kind, kinds)
     if kind == "forest":
         draw_estimates(ax, subject, **options)
     elif kind == "confusion":

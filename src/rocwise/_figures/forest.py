@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from rocwise._core.text import number_text
 from rocwise._figures.confidence import interval, level_text
-from rocwise._figures.style import GUIDE, POSITIVE, dress
+from rocwise._figures.style import GUIDE, POSITIVE, SMALL, dress, round_ticks, text_size
 from rocwise._figures.words import as_typed, wrapped
 from rocwise._inference.estimate import Estimate
 
@@ -37,13 +36,14 @@ def draw_forest(
     if chance is not None and (lows < chance + 0.1).any():
         ax.axvline(chance, color=GUIDE, linewidth=1, linestyle=(0, (3, 3)))
     dress(ax, title, f"{measure}, with {level_text()} interval", "", grid="x")
-    ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(round_ticks(4))
     ax.set_yticks(places, [wrapped(name, 20, 2) for name in names])
     as_typed(*ax.get_yticklabels())
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.spines["left"].set_visible(False)
     ax.tick_params(axis="y", length=0)
-    beside = {"xycoords": ax.get_yaxis_transform(), "va": "center", "size": "small"}
+    beside: dict[str, Any] = {"xycoords": ax.get_yaxis_transform(), "va": "center"}
+    beside |= {"size": text_size(ax, SMALL), "color": ax.xaxis.label.get_color()}
     for place, value, low, high in zip(places, values, lows, highs, strict=True):
-        ends = f" ({number_text(low)} to {number_text(high)})" if low == low else ""
-        ax.annotate(number_text(value) + ends, (1.04, place), **beside)  # type: ignore[arg-type]
+        ends = f" ({number_text(low)} to {number_text(high)})" if not np.isnan(low) else ""
+        ax.annotate(number_text(value) + ends, (1.04, place), **beside)

@@ -12,10 +12,11 @@ from matplotlib.legend import Legend
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, ScaledTranslation
 
-from rocwise._figures.style import is_guide, legend_entries
+from rocwise._figures.style import SMALL, is_guide, legend_entries, text_size
 from rocwise._figures.words import as_typed, wrapped
 
 WIDTH = 62
+MOST_COLUMNS = 3
 CORNERS = {"lower right": "SE", "lower left": "SW", "upper right": "NE", "upper left": "NW"}
 
 
@@ -32,7 +33,8 @@ def add_legend(ax: Axes) -> float:
     if corner or not isinstance(ax.figure.figure.get_layout_engine(), ConstrainedLayoutEngine):
         legend.set_loc(corner or "best")
         return 0
-    legend = _legend(ax, entries, ncols=max(1, min(int(0.85 * ax.bbox.width / box.width), 3)))
+    side_by_side = int(0.85 * ax.bbox.width / box.width)
+    legend = _legend(ax, entries, ncols=min(max(side_by_side, 1), MOST_COLUMNS))
     legend.set_loc("upper center")
     below = ScaledTranslation(0, -0.5, ax.figure.dpi_scale_trans)
     legend.set_bbox_to_anchor((0.5, 0), ax.transAxes + below)
@@ -44,8 +46,8 @@ def add_legend(ax: Axes) -> float:
 
 def _legend(ax: Axes, entries: list[Artist], ncols: int = 1) -> Legend:
     labels = [wrapped(entry.get_label(), WIDTH, 4) for entry in entries]
-    look: dict[str, Any] = {"fontsize": "small", "handlelength": 2.4, "edgecolor": "none"}
-    legend = ax.legend(entries, labels, loc="center", ncols=ncols, **look)
+    look: dict[str, Any] = {"loc": "center", "handlelength": 2.4, "edgecolor": "none"}
+    legend = ax.legend(entries, labels, ncols=ncols, fontsize=text_size(ax, SMALL), **look)
     as_typed(*legend.get_texts())
     return legend
 

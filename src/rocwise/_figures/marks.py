@@ -6,6 +6,7 @@ from rocwise._core.errors import InputError
 from rocwise._core.numbers import Number, as_threshold
 from rocwise._core.sample import Sample
 from rocwise._core.text import score_text
+from rocwise._evaluations.binary import Binary
 from rocwise._evaluations.cutoff import Cutoff
 from rocwise._evaluations.measures import threshold_of
 
@@ -13,6 +14,13 @@ from rocwise._evaluations.measures import threshold_of
 class Mark(NamedTuple):
     threshold: Number | None
     rule: str
+
+
+def evaluation_of(cutoff: Cutoff) -> Binary | None:
+    """The evaluation that a cutoff was chosen on, unless saving or pickling left it behind."""
+    if cutoff._search is not None:
+        return Binary(cutoff._search.sample, cutoff.name)
+    return getattr(cutoff, "_evaluation", None)  # One chosen on Dask has this, and no search.
 
 
 def mark_of(cut: Any, sample: Sample, name: str | None) -> Mark | None:

@@ -1,5 +1,6 @@
 """Confusion matrices: the truth in rows and the prediction in columns."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from rocwise._core.text import count_text
-from rocwise._figures.style import INK, POSITIVE, dress
+from rocwise._figures.style import INK, POSITIVE, SMALL, TINY, dress, text_size
 from rocwise._figures.words import as_typed, wrapped
 from rocwise._kernels.jit import Array
 
@@ -45,14 +46,15 @@ def draw_matrix(ax: Axes, matrix: Array, classes: Sequence[Any], title: str, kin
     texts = [[_short(count) for count in row] for row in matrix.tolist()]
     widest = max(len(text) for row in texts for text in row)
     points = min(15 if kinds else 11, 330 / (size * (widest + 0.8)))
+    small = text_size(ax, SMALL)
     for (row, column), share in np.ndenumerate(shares):
         look: dict[str, Any] = {"ha": "center", "va": "center"}
         look["color"] = "white" if share > 0.52 else INK if share else "#8A929C"
         ax.text(column, row - 0.1 * kinds, texts[row][column], size=points, **look)
         if kinds:
-            ax.text(column, row + 0.1, KINDS[row][column], size="small", **look)
+            ax.text(column, row + 0.1, KINDS[row][column], size=small, **look)
             if totals[row]:
-                ax.text(column, row + 0.22, f"{share:.1%} of the row", size="small", **look)
+                ax.text(column, row + 0.22, f"{share:.1%} of the row", size=small, **look)
 
 
 def _short(count: float) -> str:
@@ -60,12 +62,12 @@ def _short(count: float) -> str:
 
 
 def _name_classes(ax: Axes, classes: Sequence[Any]) -> None:
-    places = range(0, len(classes), -(-len(classes) // MOST_NAMED))
+    places = range(0, len(classes), math.ceil(len(classes) / MOST_NAMED))
     few = len(places) <= 6
     names = [wrapped(classes[place], 16 if few else 22, 3 if few else 1) for place in places]
     crowded = max(len(line) for name in names for line in name.split("\n")) * len(names) > 36
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-    size = "medium" if len(places) <= MOST_COUNTED else "x-small"
-    ax.set_xticks(places, names, size=size, **slant if crowded else {})
+    size = text_size(ax, 1 if len(places) <= MOST_COUNTED else TINY)
+    ax.set_xticks(places, names, size=size, **(slant if crowded else {}))
     ax.set_yticks(places, names, size=size)
     as_typed(*ax.get_xticklabels(), *ax.get_yticklabels())

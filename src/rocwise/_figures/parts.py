@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from rocwise._core.errors import InputError, listed
+from rocwise._evaluations.curve import Curve
 from rocwise._evaluations.cutoff import Cutoff
 from rocwise._evaluations.groups import Groups
 from rocwise._evaluations.measures import NO_THRESHOLD, Measure, measure_name, take_measure
@@ -58,7 +59,7 @@ def extremes(parts: Parts, most: int, measure: Measure = "auc", **options: Any) 
     if len(labels) <= most:
         return labels
     values = parts.table(measure, **options)[measure_name(measure)]
-    order = np.argsort(-values, kind="stable")[: max(np.count_nonzero(values == values), 1)]
+    order = np.argsort(-values, kind="stable")[: max(np.count_nonzero(~np.isnan(values)), 1)]
     if len(order) > most:
         order = np.delete(order, slice(most // 2, -most // 2))
     return [labels[index] for index in order.tolist()]
@@ -106,25 +107,29 @@ def draw_overlay(
         raise InputError("Only the 'roc' and 'pr' curves of classes or groups have a mean.")
     ranked = ((name, part) for name, part in parts.items() if not isinstance(part, OneClass))
     if many and has_mean:
-        faint = list(islice(ranked, MOST_FAINT_CURVES))
-        for _, part in faint:
-            (line,) = ax.plot(*curve_points(part.curve(kind, **computing)), **_faint(kind))
-        if faint:
-            some = (
-                f"{len(faint)} of the {len(parts):,}" if len(faint) < len(parts) else "Each of the"
-            )
-            style.listed(line, f"{some} {parts._nouns}")  # type: ignore[union-attr]
+        curves = [part.curve(kind, **computing) for _, part in islice(ranked, MOST_FAINT_CURVES)]
+        _draw_faintly(ax, curves, parts)
     else:
         for name, part in ranked:
-            mark = None if name not in cuts else mark_of(cuts[name], part._sample, part.name)
+            mark = mark_of(cuts.get(name), part._sample, part.name)
             draw_curve(ax, part.curve(kind, **computing), str(name), mark=mark, **drawing)
-    if has_mean and (many or isinstance(parts, PerClass) if mean is None else mean):
+    if mean is None:
+        mean = has_mean and (many or isinstance(parts, PerClass))
+    if mean:
         curve = parts.curve(kind)  # type: ignore[union-attr]
         draw_curve(ax, curve, "Mean", color=style.INK, linestyle="-", linewidth=2.4)
     if not ax.lines:
         raise InputError(f"No {noun_of(parts)} has rows of both classes, so there is no curve.")
 
 
-def _faint(kind: str) -> dict[str, Any]:
-    steps = "steps-pre" if kind == "pr" else "default"
-    return {"color": style.POSITIVE, "alpha": 0.3, "linewidth": 0.8, "drawstyle": steps}
+def _draw_faintly(ax: Axes, curves: list[Curve], parts: Parts) -> None:
+    """Curves that are too many to name, with one entry in the legend for them all."""
+    for curve in curves:
+        steps = "steps-pre" if curve.kind == "pr" else "default"
+        (line,) = ax.plot(*curve_points(curve), drawstyle=steps)
+        line.set(color=style.POSITIVE, alpha=0.3, linewidth=0.8)
+    if curves:
+        some = (
+            "Each of the" if len(curves) == len(parts) else f"{len(curves)} of the {len(parts):,}"
+        )
+        style.listed(line, f"{some} {parts._nouns}")  # type: ignore[union-attr]

@@ -4,17 +4,32 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
 from rocwise._core.atomic import PathLike, replacing
 from rocwise._core.errors import InputError
-from rocwise._figures.canvas import own_axes
+from rocwise._figures.canvas import own_axes, plain_text, svg_of
 from rocwise._figures.plot import figure_size, fill
 
-# Without a date, the same figure is the same file.
-FORMATS: dict[str, dict[str, Any]] = {
-    ".png": {"dpi": 300},
-    ".svg": {"metadata": {"Date": None}},
-    ".pdf": {"metadata": {"CreationDate": None}},
-}
+
+def _write_png(figure: Figure, path: Path) -> None:
+    figure.savefig(path, format="png", dpi=300, facecolor="white", transparent=False)
+
+
+def _write_svg(figure: Figure, path: Path) -> None:
+    path.write_text(svg_of(figure), "utf-8")
+
+
+def _write_pdf(figure: Figure, path: Path) -> None:
+    # Journals ask for TrueType fonts, and Matplotlib takes that option only from its global
+    # settings. Only the command writes PDF, and it has its process to itself.
+    with rc_context({"pdf.fonttype": 42}):
+        undated = {"CreationDate": None}  # So that the same figure is the same file.
+        figure.savefig(path, format="pdf", facecolor="white", metadata=undated)
+
+
+WRITERS = {".png": _write_png, ".svg": _write_svg, ".pdf": _write_pdf}
 
 
 def save_figure(
@@ -25,7 +40,10 @@ def save_figure(
     The file is written whole or not at all, and never over one of `inputs`.
     """
     suffix = Path(path).suffix.lower()
-    if suffix not in FORMATS:
+    if suffix not in WRITERS:
         raise InputError(f"Cannot tell the format of {path}. End its name in .png, .svg or .pdf.")
-    with replacing(path, inputs) as draft, own_axes(figure_size(subject, options)) as ax:
-        fill(subject, ax, **options).savefig(draft, format=suffix[1:], **FORMATS[suffix])
+    with replacing(path, inputs) as draft:
+        ax = own_axes(figure_size(subject, options))
+        figure = fill(subject, ax, **options)
+        plain_text(ax)
+        WRITERS[suffix](figure, draft)

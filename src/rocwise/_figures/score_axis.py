@@ -12,6 +12,7 @@ from matplotlib.transforms import IdentityTransform, Transform
 from rocwise._core.counts import Counts
 from rocwise._core.numbers import Number, python_number
 from rocwise._core.text import score_text
+from rocwise._figures.style import TINY, round_ticks, text_size
 from rocwise._kernels.jit import Array
 
 MOST_SINGLE_BARS = 24
@@ -150,8 +151,8 @@ class ScoreAxis:
         columns = np.maximum(cuts - 1, 0)
         places = self.even_places(columns)
         alone = self.single | (places < self.ends[0]) | (places > self.ends[1])
-        places += alone * self.width * (-0.56 if self.counts.descending else 0.56)
-        places[cuts == 0] = self.limits[self.counts.descending]
+        places[alone] += self.width * (-0.56 if self.counts.descending else 0.56)
+        places[cuts == 0] = self.limits[1] if self.counts.descending else self.limits[0]
         return self.from_even(np.clip(places, *self.limits))
 
     def threshold_place(self, threshold: Number | None) -> float:
@@ -165,8 +166,10 @@ class ScoreAxis:
         return float(self.cut_places(np.array([cut]))[0])
 
     def label(self, name: str | None) -> str:
-        scale = "in rank order" if self.ranked else self.scale != "linear" and "logarithmic scale"
-        return f"{name or 'Score'}{f' ({scale})' if scale else ''}"
+        name = name or "Score"
+        if self.ranked:
+            return f"{name} (in rank order)"
+        return name if self.scale == "linear" else f"{name} (logarithmic scale)"
 
     def dress(self, ax: Axes) -> None:
         """Set the scale, limits and ticks."""
@@ -185,8 +188,8 @@ class ScoreAxis:
         if self.ranked and len(names) > 1 and max(map(len, names.values())) > 8:
             # Such long ticks point inwards.
             first, *_, last = ax.get_xticklabels()
-            first.set(ha="left", size="x-small")
-            last.set(ha="right", size="x-small")
+            first.set(ha="left", size=text_size(ax, TINY))
+            last.set(ha="right", size=text_size(ax, TINY))
 
     def _ticks(self) -> list[tuple[float, str]]:
         finite = self.scores[self.finite]
@@ -195,7 +198,7 @@ class ScoreAxis:
             return [(float(end), score_text(python_number(finite[end]))[:24]) for end in ends]
         low, high = self.from_even(self.ends)
         if self.scale == "linear":
-            ticks = np.asarray(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high))
+            ticks = np.asarray(round_ticks(5).tick_values(low, high))
         else:
             smallest = self.options.get("linthresh", low)
             powers = np.arange(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter
 
 from rocwise._core.rates import find_rate
 from rocwise._evaluations.binary import Binary
@@ -41,12 +41,12 @@ def draw_scores(ax: Axes, evaluation: Binary, mark: Mark | None = None) -> Score
             if height
         ]
         bars = ax.add_collection(PolyCollection(corners, facecolors=colour, linewidths=0))
-        rows = f"{sizes[side]:,} row{'s' * (sizes[side] != 1)}"
+        rows = "1 row" if sizes[side] == 1 else f"{sizes[side]:,} rows"
         style.listed(bars, f"{names[side]} ({'positive' if side else 'negative'}, {rows})")
     ax.axhline(0, color=style.GUIDE, linewidth=0.8)
     down, up = shares.max(axis=1)
     ax.set_ylim(-down - HEADROOM * (down + up), up + HEADROOM * (down + up))
-    ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_locator(style.round_ticks(6))
     ax.yaxis.set_major_formatter(FuncFormatter(_share_tick))
     _finish(ax, axis, evaluation.name, mark, "Scores in each class", "Share of the class")
     return axis

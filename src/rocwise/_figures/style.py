@@ -7,6 +7,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import same_color
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from rocwise._figures.words import as_typed, wrapped
 
@@ -16,6 +17,7 @@ DASHES = ("-", (0, (4, 1.4)), (0, (1, 1.1)), (0, (5, 1.2, 1, 1.2)), (0, (2.2, 2)
 POSITIVE, NEGATIVE = COLOURS[0], COLOURS[4]
 GUIDE, INK = "#7A828C", "#1B2430"
 MOST_NAMED_CURVES = 12
+SMALL, TINY = 0.833, 0.694
 UNIT = -0.015, 1.015  # A little room, so that a curve along an edge is not cut in half.
 
 _listed: WeakSet[Artist] = WeakSet()
@@ -24,9 +26,19 @@ _series_drawn: WeakKeyDictionary[Axes, int] = WeakKeyDictionary()
 
 def next_series(ax: Axes) -> dict[str, Any]:
     """The look of one more curve on these axes."""
-    index = _series_drawn[ax] = _series_drawn.get(ax, -1) + 1 if ax.lines else 0
+    index = _series_drawn.get(ax, 0) if ax.lines else 0  # Cleared axes start again.
+    _series_drawn[ax] = index + 1
     colour, dashes = COLOURS[index % len(COLOURS)], DASHES[index % len(DASHES)]
     return {"color": colour, "linestyle": dashes, "linewidth": 1.9}
+
+
+def text_size(ax: Axes, scale: float = 1) -> float:
+    """Points, in proportion to the axes' labels."""
+    return scale * float(ax.xaxis.label.get_fontsize())
+
+
+def round_ticks(most: int) -> MaxNLocator:
+    return MaxNLocator(most, steps=[1, 2, 5, 10])
 
 
 def dashes_of(line: Line2D) -> tuple[float, ...]:
@@ -91,4 +103,4 @@ def dress(ax: Axes, title: str, x_label: str, y_label: str, grid: Any = "both") 
     ax.set_axisbelow(True)
     ax.grid(False)
     if grid:
-        ax.grid(True, axis=grid, color=GUIDE, alpha=0.18, linewidth=0.6)
+        ax.grid(True, axis=grid, color=GUIDE, alpha=0.18, linewidth=0.6, linestyle="-")

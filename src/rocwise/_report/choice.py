@@ -122,8 +122,9 @@ class Choice:
             values = [cell(each.rate(name), share=share) for each in columns.values()]
             rows.append([RATE_NAMES.get(name, capitalised(rate.label)), *values])
         for name, label in (("fn", "Misses"), ("fp", "False alarms")):
-            texts = zip((count_text, amount), columns.values(), strict=False)
-            rows.append([label, *(text(getattr(each, name)) for text, each in texts)])
+            rows.append([label, count_text(getattr(self.confusion, name))])
+            if self.validation is not None:
+                rows[-1].append(amount(getattr(self.validation, name)))
         return Sheet(f"Rates of {self.mark.rule}", ["Rate", *columns], rows, caption, "most")
 
 

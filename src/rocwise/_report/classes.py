@@ -21,7 +21,15 @@ from rocwise._report.explorer import MOST_EXPLORERS, explorer
 from rocwise._report.phrases import capitalised, cell, counted, percent, quoted
 from rocwise._report.pictures import picture
 from rocwise._report.terms import binary_terms, interval_term
-from rocwise._report.views import MOST_ROWS, cuts_sheet, forest, how_sure, shortened, view
+from rocwise._report.views import (
+    MOST_ROWS,
+    cuts_sheet,
+    estimates_sheet,
+    forest,
+    how_sure,
+    shortened,
+    view,
+)
 
 MOST_CLASSES_IN_MATRIX = 100
 
@@ -43,7 +51,7 @@ def classes_page(classes: Multiclass | Multilabel, cut: Any) -> Page:
 def _add_scores(page: Page, classes: Multiclass | Multilabel, cut: Any) -> None:
     auc, noun, aucs = classes.auc(), classes._noun, classes._scores.aucs
     labels = list(classes)
-    order = [labels[index] for index in np.argsort(aucs)[: np.count_nonzero(aucs == aucs)]]
+    order = [labels[index] for index in np.argsort(aucs)[: np.count_nonzero(~np.isnan(aucs))]]
     text = (
         f"Given a row with a {noun} and a row without it, that {noun}'s score ranks them the right "
         f"way round {percent(auc)} of the time, on average over the {classes._nouns}. A coin gets "
@@ -98,8 +106,7 @@ def _averages_sheet(classes: Multiclass | Multilabel) -> Sheet:
     estimates.append(classes.average_precision())
     if isinstance(classes, Multiclass):
         estimates += [classes.top_k(k) for k in (2, 5) if k < len(classes)]
-    rows = [[capitalised(estimate.name), cell(estimate)] for estimate in estimates]
-    return Sheet("Averages", ["Statistic", f"Value ({level_text()} interval)"], rows, "", "half")
+    return estimates_sheet("Averages", estimates, "half")
 
 
 def _classes_sheet(classes: PerClass) -> Sheet:
@@ -137,12 +144,7 @@ def _add_predictions(page: Page, classes: Multiclass) -> None:
         )
     page.answers.append(Answer("How often is it right?", percent(accuracy), text))
     names = ("accuracy", "balanced_accuracy", "precision", "f1", "mcc", "kappa")
-    rows = [[capitalised(e.name), cell(e)] for e in map(confusion.rate, names)]
-    blocks.append(
-        Sheet(
-            "Over all classes", ["Statistic", f"Value ({level_text()} interval)"], rows, "", "half"
-        )
-    )
+    blocks.append(estimates_sheet("Over all classes", map(confusion.rate, names), "half"))
     blocks.append(_rates_sheet(classes, table["recall"]))
     page.sections.append(Section("Predicted classes", blocks))
     page.notes += [note for note in confusion.notes if note not in page.notes]
@@ -151,7 +153,8 @@ def _add_predictions(page: Page, classes: Multiclass) -> None:
         f"Balanced accuracy, here {confusion.balanced_accuracy}, is the mean of that share within "
         "each true class, so a rare class counts as much as a common one."
     )
-    page.terms = page.terms | interval_term(accuracy) | page.terms
+    for term, explanation in interval_term(accuracy).items():
+        page.terms.setdefault(term, explanation)
     if classes.has_scores:
         page.methods.append("The predicted class was the one with the highest score.")
     page.methods.append(

@@ -138,7 +138,7 @@ def _on_axes(ax: Axes, x: Array, y: Array) -> Array:
 
 
 def _rounded(shares: Array) -> list[float | None]:
-    return [None if share != share else _short(round(100 * share, 2)) for share in shares.tolist()]
+    return [None if np.isnan(share) else _short(round(100 * share, 2)) for share in shares.tolist()]
 
 
 def _short(number: float) -> float:

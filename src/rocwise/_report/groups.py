@@ -41,11 +41,14 @@ def add_groups(page: Page, groups: Groups, choice: Choice | None, whose: str = "
     blocks.append(Sheet("Each group", header, rows, caption, "full" if choice else "half"))
     page.answers.append(_answer(groups, values, f"{name}{of}"))
     page.notes += [note for note in groups.notes if note not in page.notes]
-    page.sections.insert(bool(whose), Section(f"By group{f' ({whose})' * bool(whose)}", blocks))
+    if whose:  # The models side by side stay first.
+        page.sections.insert(1, Section(f"By group ({whose})", blocks))
+    else:
+        page.sections.insert(0, Section("By group", blocks))
     page.methods.append(
         f"The {name}{of} was also estimated within each of {counted(len(groups), 'group')}."
     )
-    if np.count_nonzero(values == values) > 1:
+    if np.count_nonzero(~np.isnan(values)) > 1:
         page.methods.append(
             "The two groups that lay furthest apart were compared, with Bonferroni's adjustment "
             "for all pairs."
@@ -54,7 +57,7 @@ def add_groups(page: Page, groups: Groups, choice: Choice | None, whose: str = "
 
 def _answer(groups: Groups, values: Array, name: str) -> Answer:
     question, labels = "Does it hold in every group?", list(groups)
-    defined = np.flatnonzero(values == values)
+    defined = np.flatnonzero(~np.isnan(values))
     if len(defined) < 2:
         return Answer(question, "Cannot tell", f"The {name} is defined in fewer than two groups.")
     order = defined[values[defined].argsort(kind="stable")]
@@ -68,7 +71,7 @@ def _answer(groups: Groups, values: Array, name: str) -> Answer:
         f"The {name} runs from {number_text(values[order[0]])} in {quoted(labels[order[0]])} to "
         f"{number_text(values[order[-1]])} in {quoted(labels[order[-1]])}. "
     )
-    test = f"({'adjusted ' * (pairs > 1)}{p_equals(p_value)})"
+    test = f"({p_equals(p_value, adjusted=pairs > 1)})"
     if p_value < 1 - level():
         return Answer(question, "Groups differ", f"{text}Chance hardly explains {gap} {test}.")
     text += f"Chance could explain {gap} {test}, though that does not show that all are alike."

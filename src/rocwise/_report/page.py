@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -23,6 +23,7 @@ from rocwise._evaluations.multiclass import Multiclass
 from rocwise._evaluations.multilabel import Multilabel
 from rocwise._evaluations.regression import Regression
 from rocwise._figures.confidence import at_level
+from rocwise._figures.marks import evaluation_of
 from rocwise._report.classes import classes_page
 from rocwise._report.content import Page
 from rocwise._report.groups import add_groups
@@ -71,11 +72,16 @@ def _page(subject: Any, cut: Any, by: Any) -> Page:
         if by is not None:
             raise InputError("This evaluation is already split into groups. Leave `groups` out.")
         groups, subject = subject, subject.overall
-    if isinstance(subject, Cutoff) and subject._search is not None and cut is None:
-        cut, subject = subject, Binary(subject._search.sample, subject.name)
+    if isinstance(subject, Cutoff):
+        cut, subject = subject if cut is None else cut, evaluation_of(subject)
+        if subject is None:
+            raise InputError(
+                "This cutoff no longer has its data, as after saving or pickling. "
+                "Use rocwise.report(ev, path, threshold=cutoff)."
+            )
     if isinstance(subject, Models) and len(subject) == 1:
         ((name, subject),) = subject.items()
-        cut = cut.get(name) if isinstance(cut, dict) else cut
+        cut = cut.get(name) if isinstance(cut, Mapping) else cut
 
     if isinstance(subject, Binary):
         page, choice = binary_page(subject, cut)

@@ -43,8 +43,9 @@ def capitalised(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def p_equals(p_value: float) -> str:
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value_text(p_value)}"
+def p_equals(p_value: float, *, adjusted: bool = False) -> str:
+    text = "p < 0.001" if p_value < 0.001 else f"p = {p_value_text(p_value)}"
+    return f"adjusted {text}" if adjusted else text
 
 
 def between(low: float, high: float) -> str:

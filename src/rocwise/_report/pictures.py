@@ -1,7 +1,6 @@
 """Matplotlib's figures as SVG that can share a page."""
 
 import hashlib
-import io
 import re
 from collections.abc import Callable
 from typing import Any
@@ -13,14 +12,12 @@ from matplotlib.collections import PathCollection
 from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
 
-from rocwise._figures.canvas import own_axes
+from rocwise._figures.canvas import own_axes, plain_text, svg_of
 from rocwise._figures.style import dashes_of, legend_entries
 from rocwise._report.content import LegendEntry, Picture, Span
 
 SIZES = {"third": (3.7, 3.4), "half": (4.5, 3.8)}
 PIXELS_AN_INCH = 114
-# Lines lose the corners that move them by less than half a pixel.
-SETTINGS = {"path.simplify_threshold": 0.3}
 _REFERENCE = re.compile(r"(?<=#)[\w-]+(?=\)?$)")
 _SPARE_DIGITS = re.compile(r"(?<=\.\d)\d+")
 _FONT_FAMILY = re.compile(r"font-family:[^;]*;?")
@@ -36,16 +33,19 @@ def picture(
 ) -> Picture:
     """Draw a figure, and take from it the title and legend that the page sets as text."""
     size = size or SIZES[span]
-    with own_axes(size, SETTINGS) as ax:
-        draw(ax)
-        title = title or ax.get_title()
-        ax.set_title("")
-        text = io.StringIO()
-        ax.figure.savefig(text, format="svg", transparent=True)  # type: ignore[union-attr]
-        left, bottom, right, top = ax.get_position().extents
-        legend = [_entry(artist) for artist in legend_entries(ax)]
+    ax = own_axes(size)
+    draw(ax)
+    plain_text(ax)
+    title = title or ax.get_title()
+    ax.set_title("")
+    figure = ax.figure.figure
+    figure.set_frameon(False)
+    ax.patch.set_visible(False)
+    document = svg_of(figure)
+    left, bottom, right, top = ax.get_position().extents
+    legend = [_entry(artist) for artist in legend_entries(ax)]
     inset = " ".join(f"{share:.2%}" for share in (1 - top, 1 - right, bottom, left))
-    svg, widest = _inline(text.getvalue(), title), round(size[0] * PIXELS_AN_INCH)
+    svg, widest = _inline(document, title), round(size[0] * PIXELS_AN_INCH)
     return Picture(title, svg, legend, caption, span, inset, widest)
 
 
@@ -61,31 +61,43 @@ def _entry(artist: Any) -> LegendEntry:
     return LegendEntry(label, "line", colour, round(width, 2), dashes or "none")
 
 
+def _tidy(element: ElementTree.Element, prefix: str) -> list[str]:
+    """Shorten an element's attributes, and return the ids that they refer to."""
+    element.tag = element.tag.rpartition("}")[2]
+    element.attrib = {name.rpartition("}")[2]: value for name, value in element.items()}
+    targets = []
+    for name, value in element.items():
+        if name in ("href", "clip-path") and (target := _REFERENCE.search(value)):
+            targets.append(target[0])
+            element.set(name, value.replace("#", f"#f{prefix}"))
+        elif name in ("d", "x", "y"):
+            element.set(name, " ".join(_SPARE_DIGITS.sub("", value).split()))
+        elif name == "style":
+            element.set(name, _FONT_FAMILY.sub("", value).replace(": ", ":"))
+    return targets
+
+
+def _prune(element: ElementTree.Element) -> None:
+    """Drop the children that draw nothing, the groups that add nothing, and white space."""
+    children: list[ElementTree.Element] = []
+    for child in element:
+        if child.tag == "g" and not child.attrib:
+            children.extend(child)
+        elif child.tag not in ("metadata", "style"):
+            children.append(child)
+    element[:], element.tail = children, None
+    if element.tag != "text":
+        element.text = None
+
+
 def _inline(document: str, title: str) -> Markup:
     """Keep what draws. Ids become unique in the page, and text takes the page's font."""
     root = ElementTree.fromstring(document)
-    prefix = hashlib.sha256(document.partition("</metadata>")[2].encode()).hexdigest()[:5]
-    used = set()
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-        element.attrib = {name.rpartition("}")[2]: value for name, value in element.items()}
-        for name, value in element.items():
-            if name in ("href", "clip-path") and (target := _REFERENCE.search(value)):
-                used.add(target[0])
-                element.set(name, value.replace("#", f"#f{prefix}"))
-            elif name in ("d", "x", "y"):
-                element.set(name, " ".join(_SPARE_DIGITS.sub("", value).split()))
-            elif name == "style":
-                element.set(name, _FONT_FAMILY.sub("", value).replace(": ", ":"))
+    prefix = hashlib.sha256(document.partition("</metadata>")[2].encode()).hexdigest()[:8]
+    referred_to = {name for element in root.iter() for name in _tidy(element, prefix)}
     for element in reversed(list(root.iter())):
-        if (name := element.attrib.pop("id", "")) in used:
+        if (name := element.attrib.pop("id", "")) in referred_to:
             element.set("id", f"f{prefix}{name}")
-        element[:] = [
-            part
-            for child in element
-            if child.tag not in ("metadata", "style")
-            for part in (child if child.tag == "g" and not child.attrib else [child])
-        ]
-        element.tail, element.text = None, element.text if element.tag == "text" else None
+        _prune(element)
     root.attrib = {"viewBox": root.attrib["viewBox"], "role": "img", "aria-label": title}
     return Markup(ElementTree.tostring(root, encoding="unicode"))

@@ -4,10 +4,10 @@ from rocwise._core.errors import InputError
 from rocwise._evaluations.regression import Regression
 from rocwise._figures.confidence import interval, level_text
 from rocwise._report import methods
-from rocwise._report.content import Answer, Page, Section, Sheet
-from rocwise._report.phrases import between, capitalised, cell, counted, percent
+from rocwise._report.content import Answer, Page, Section
+from rocwise._report.phrases import between, counted, percent
 from rocwise._report.terms import interval_term
-from rocwise._report.views import how_sure, view
+from rocwise._report.views import estimates_sheet, how_sure, view
 
 
 def regression_page(evaluation: Regression) -> Page:
@@ -50,8 +50,7 @@ def regression_page(evaluation: Regression) -> Page:
         estimates += evaluation.mae(), evaluation.rmse()
         kinds += "rec", "rroc"
         _add_errors(page, evaluation)
-    table = [[capitalised(estimate.name), cell(estimate)] for estimate in estimates]
-    sheet = Sheet("Statistics", ["Statistic", f"Value ({level_text()} interval)"], table)
+    sheet = estimates_sheet("Statistics", estimates)
     page.sections = [Section("Curves", [*(view(evaluation, kind) for kind in kinds), sheet])]
     return page
 

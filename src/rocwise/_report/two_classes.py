@@ -7,7 +7,8 @@ from typing import Any
 from rocwise._core.errors import InputError
 from rocwise._core.text import number_text, p_value_text
 from rocwise._evaluations.binary import Binary
-from rocwise._evaluations.models import Comparisons, Models
+from rocwise._evaluations.comparisons import Comparisons
+from rocwise._evaluations.models import Models
 from rocwise._figures.confidence import interval, level, level_text
 from rocwise._figures.parts import cuts_by_name
 from rocwise._figures.scores import class_names
@@ -55,8 +56,7 @@ def binary_page(evaluation: Binary, cut: Any) -> tuple[Page, Choice]:
 def models_page(models: Models, cut: Any) -> tuple[Page, Binary, Choice]:
     """The page, and the model and cut that it leads with."""
     ranked = sorted(models, key=lambda name: -models[name].auc())
-    cuts, tests = cuts_by_name(models, cut), models.compare(level=level())
-    leader = models[ranked[0]]
+    cuts, leader = cuts_by_name(models, cut), models[ranked[0]]
     # A cut that was given for some models only is what the reader wants to see first.
     shown = sorted(ranked, key=lambda name: name not in cuts)[:MOST_EXPLORERS]
     choices = {name: Choice.of(models[name], cuts.get(name)) for name in shown}
@@ -65,14 +65,13 @@ def models_page(models: Models, cut: Any) -> tuple[Page, Binary, Choice]:
     page = Page(f"Comparison of {names}", _about(leader), models.notes)
     good, sure = _quality(leader, f"How good is {leader.name}?")
     good = good._replace(text=f"{good.text} The {level_text()} interval is {sure.headline}.")
-    page.answers = [_winner(models, ranked, tests), good, *choice.answers()]
+    page.answers = [good, *choice.answers()]
     page.explorers = [explorer(models[n], choices[n], str(n), len(shown)) for n in shown]
     blocks: list[Picture | Sheet] = [
         view(models, "roc"),
         view(models, "pr"),
         view(models, "gain"),
         forest(models),
-        _pairs_sheet(tests, ranked[0]),
         _models_sheet(models),
     ]
     kinds = ["det", "cost", "lift"]
@@ -86,8 +85,18 @@ def models_page(models: Models, cut: Any) -> tuple[Page, Binary, Choice]:
         ),
         Section("Other views", [view(models, kind) for kind in kinds]),
     ]
-    page.terms = binary_terms(focus, choice) | _comparison_terms(tests)
-    page.methods = [*_methods(list(models.values()), focus, choice), _comparison_method(tests)]
+    page.terms = binary_terms(focus, choice)
+    page.methods = _methods(list(models.values()), focus, choice)
+    question = "Which is best?" if len(models) > 2 else "Which is better?"
+    if leader._sample.rows is None:  # As on Dask, where only counts are kept.
+        text = f"{ranked[0]} has the highest AUC, but a paired test needs the rows in memory."
+        page.answers.insert(0, Answer(question, "Not tested", text))
+    else:
+        tests = models.compare(level=level())
+        page.answers.insert(0, Answer(question, *_winner(ranked, tests)))
+        blocks.insert(-1, _pairs_sheet(tests, ranked[0]))
+        page.terms |= _comparison_terms(tests)
+        page.methods.append(_comparison_method(tests))
     return page, focus, choice
 
 
@@ -140,7 +149,8 @@ def _other_views(evaluation: Binary) -> Iterator[Picture]:
             yield view(evaluation, kind)
 
 
-def _winner(models: Models, ranked: list[Any], tests: Comparisons) -> Answer:
+def _winner(ranked: list[Any], tests: Comparisons) -> tuple[str, str]:
+    """A headline and its reason."""
     best = ranked[0]
     pairs = {
         other: (best, other) if (best, other) in tests.pairs else (other, best)
@@ -148,20 +158,20 @@ def _winner(models: Models, ranked: list[Any], tests: Comparisons) -> Answer:
     }
     close = [other for other, pair in pairs.items() if not tests.adjusted[pair] < 1 - level()]
     rival = (close or ranked[1:])[0]
-    test, several = tests[pairs[rival]], len(models) > 2
+    test, several = tests[pairs[rival]], len(ranked) > 2
     low, high = (test.low, test.high) if pairs[rival][0] == best else (0 - test.high, 0 - test.low)
     gap = number_text(abs(test.difference))
     lead = f"is {gap} above" if test.difference else "equals"
     text = (
         f"The AUC of {best} {lead} that of {rival} ({level_text()} CI {between(low, high)}; "
-        f"{'adjusted ' * several}{p_equals(tests.adjusted[pairs[rival]])}). "
+        f"{p_equals(tests.adjusted[pairs[rival]], adjusted=several)}). "
     )
-    question = "Which is best?" if several else "Which is better?"
     if close:
         text += "Chance could explain that, though it does not show that they are equal."
-        return Answer(question, "Too close to call", text)
-    text += f"Its lead{' over each of the others' * several} is more than chance explains."
-    return Answer(question, str(best), text)
+        return "Too close to call", text
+    whose = "Its lead over each of the others" if several else "Its lead"
+    text += f"{whose} is more than chance explains."
+    return str(best), text
 
 
 def _models_sheet(models: Models) -> Sheet:

@@ -11,7 +11,7 @@ from rocwise._figures.parts import Parts
 from rocwise._inference.estimate import Estimate
 from rocwise._report.choice import Choice
 from rocwise._report.content import Answer, Picture, Sheet, Span
-from rocwise._report.phrases import between, percent
+from rocwise._report.phrases import between, capitalised, cell, percent
 from rocwise._report.pictures import picture
 
 CAPTIONS = {
@@ -61,6 +61,11 @@ def how_sure(estimate: Estimate, basis: str) -> Answer:
     return Answer("How sure is that?", between(low, high), text)
 
 
+def estimates_sheet(title: str, estimates: Iterable[Estimate], span: Span = "full") -> Sheet:
+    rows = [[capitalised(estimate.name), cell(estimate)] for estimate in estimates]
+    return Sheet(title, ["Statistic", f"Value ({level_text()} interval)"], rows, "", span)
+
+
 def cuts_sheet(title: str, choices: Iterable[Choice]) -> Sheet:
     """Several cuts, each with its in-sample rates and the out-of-sample ones beside them."""
     rows = []
@@ -70,7 +75,7 @@ def cuts_sheet(title: str, choices: Iterable[Choice]) -> Sheet:
             for name in ("sensitivity", "specificity")
             for each in (choice.confusion, choice.validation)
         ]
-        goal = "Youden's J" if choice.is_youden else choice.cutoff and choice.cutoff.goal
-        rows.append([choice.mark.rule, goal or "given", *rates])
+        goal = "given" if choice.cutoff is None else choice.cutoff.goal
+        rows.append([choice.mark.rule, "Youden's J" if choice.is_youden else goal, *rates])
     header = ["Rule", "Goal", "Sensitivity in sample", "out of sample"]
     return Sheet(title, [*header, "Specificity in sample", "out of sample"], rows)

@@ -4,7 +4,8 @@ try:
     import dask  # noqa: F401
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "rocwise.dask needs Dask. Install it with: pip install 'rocwise[dask]'", name="dask"
+        "rocwise.dask needs Dask. Install it with: pip install 'dask[dataframe,distributed]'",
+        name="dask",
     ) from error
 
 from rocwise.dask._collections import binary

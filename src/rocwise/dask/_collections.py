@@ -11,11 +11,9 @@ from rocwise._core.errors import InputError, RowError, listed
 from rocwise._evaluations.binary import Binary
 from rocwise._streams.ledger import Ledger
 from rocwise.dask._evaluation import RANGE_SIZE, evaluate, plan_of
-from rocwise.dask._parts import Plan, Survey, count_part, placed
+from rocwise.dask._parts import ARGUMENTS, Plan, Survey, count_part, placed
 from rocwise.dask._records import Kept
 from rocwise.dask._runner import constant, current_runner, task
-
-ARGUMENTS = ("y_true", "y_score", "sample_weight", "frequency")
 
 
 def binary(
@@ -61,27 +59,46 @@ def binary(
         raise InputError("Say what to evaluate, as in binary(ddf, truth='y', score='p').")
     given = zip(ARGUMENTS, (truth, score, sample_weight, frequency), strict=True)
     columns = {argument: column for argument, column in given if column is not None}
+    if is_frame and any(map(is_dask_collection, columns.values())):
+        columns = {argument: _series(data, argument, each) for argument, each in columns.items()}
+        is_frame, score = False, columns["y_score"]
     names = columns if is_frame else {}
     parts = _partitions(data, names) if is_frame else _blocks(columns)
     runner = current_runner()
     plan = plan_of(positive, direction, missing, range_size, runner)
     shared = constant((plan, names))
     tasks = [task(_count, shared, number, *part) for number, part in enumerate(parts)]
-    name = score if is_frame else None if hasattr(score, "chunks") else getattr(score, "name", None)
-    return evaluate(tasks, plan, runner, name if isinstance(name, str) and name else None)
+    return evaluate(tasks, plan, runner, _name_of(score))
+
+
+def _name_of(score: Any) -> str | None:
+    if hasattr(score, "chunks"):  # An array's name is only its key in the graph.
+        return None
+    name = getattr(score, "name", score)
+    return name if isinstance(name, str) and name else None
+
+
+def _check_name(frame: Any, argument: str, name: Any) -> None:
+    if np.ndim(name):
+        raise InputError(f"With a data frame, name the column that holds {argument}.")
+    present = list(frame.columns)
+    if present.count(name) != 1:
+        problem = "several columns" if name in present else "no column"
+        raise InputError(
+            f"The data frame has {problem} named {name!r}. Its columns are {listed(present, 30)}."
+        )
+
+
+def _series(frame: Any, argument: str, column: Any) -> Any:
+    if is_dask_collection(column):
+        return column
+    _check_name(frame, argument, column)
+    return frame[column]
 
 
 def _partitions(frame: Any, names: Mapping[str, Any]) -> list[tuple[Delayed]]:
-    present = list(frame.columns)
     for argument, name in names.items():
-        if is_dask_collection(name) or np.ndim(name):
-            raise InputError(f"With a data frame, name the column that holds {argument}.")
-        if present.count(name) != 1:
-            problem = "several columns" if name in present else "no column"
-            raise InputError(
-                f"The data frame has {problem} named {name!r}. "
-                f"Its columns are {listed(present, 30)}."
-            )
+        _check_name(frame, argument, name)
     return [(part,) for part in frame[list(dict.fromkeys(names.values()))].to_delayed()]
 
 

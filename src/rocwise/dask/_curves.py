@@ -66,7 +66,7 @@ def binned_calibration(sample: ThinSample, bins: int, strategy: str) -> BinnedCa
         sample = near(sample, shares, edges.tolist(), wide=False)
     outline = sample.context.outline
     means = outline.tally._replace(scores=np.concatenate(sample.ask(_mean_scores)))
-    pooled = sample.context._replace(outline=outline._replace(tally=means)).sample()
+    pooled = sample.context.sample(outline._replace(tally=means))
     return BinnedCalibration(calibration_curve(pooled, bins, strategy))
 
 

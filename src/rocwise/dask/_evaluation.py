@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 from numbers import Integral
 from typing import Any, NoReturn
 
@@ -13,8 +14,9 @@ from rocwise._core.numbers import as_threshold
 from rocwise._evaluations.binary import Binary
 from rocwise._evaluations.confusion import Confusion
 from rocwise._evaluations.curve import Curve
-from rocwise._evaluations.cutoff import Cutoff
+from rocwise._evaluations.cutoff import Cutoff, best_cutoff
 from rocwise._evaluations.display import Summary, Table
+from rocwise._evaluations.goals import objective_of
 from rocwise._inference.areas import Auc, AveragePrecision, partial_auc
 from rocwise._inference.estimate import Estimate, statistic_of
 from rocwise._inference.losses import brier, log_loss
@@ -25,9 +27,19 @@ from rocwise.dask._outline import Outline
 from rocwise.dask._parts import Plan, joint_ledger
 from rocwise.dask._runner import Runner
 from rocwise.dask._sample import Context, Ranges, ThinSample, View, refuse
-from rocwise.dask._search import best_of_ranges
+from rocwise.dask._search import LargeCutoff, with_best_cuts
 from rocwise.dask._shuffle import Layout, range_tasks
-from rocwise.dask._statistics import Settled, exact_areas, exact_ks, exact_loss, near
+from rocwise.dask._statistics import (
+    FPR,
+    FPR_PLUS_TPR,
+    TPR,
+    Axis,
+    Settled,
+    exact_areas,
+    exact_ks,
+    exact_loss,
+    near,
+)
 
 RANGE_SIZE = 1 << 21
 # A table of up to so many distinct scores comes to the client whole.
@@ -48,30 +60,28 @@ def evaluate(tasks: Sequence[Delayed], plan: Plan, runner: Runner, name: str | N
         sample, has_hull = _tabulate(tasks, plan, runner)
         if sample.context.outline.cuts[-1] > min(SMALL_TABLE, plan.range_size):
             return LargeBinary(sample, name, has_hull=has_hull)
-        whole = Outline.joined(sample.ask(_own_columns))
+        whole = Outline.joined(sample.ask(View.own_outline))
     except BaseException:
         runner.close()
         raise
     runner.close()
-    return Binary(sample.context._replace(outline=whole).sample(), name)
+    return Binary(sample.context.sample(whole), name)
 
 
 def _tabulate(tasks: Sequence[Delayed], plan: Plan, runner: Runner) -> tuple[ThinSample, bool]:
     parts, surveys = runner.persist(tasks, "Counting rows")
     ledger = joint_ledger(surveys)
-    about = ledger.classes(), np.array(ledger.sizes, np.float64), ledger.dropped, ledger.descending
+    classes = ledger.classes()  # If one is missing, this says so before the shuffle.
     tables, found = runner.persist(range_tasks(parts, Layout.of(surveys, plan)), "Joining counts")
-    for stored in (table for part in parts if plan.folder for table in part):
-        stored.path.unlink()
+    if plan.folder is not None:
+        for stored in chain.from_iterable(parts):
+            stored.path.unlink()
     tables = [table for table, each in zip(tables, found, strict=True) if each]
     outlines, hulls = zip(*filter(None, found), strict=True)
     edges = np.cumsum([0, *(outline.cuts[-1] for outline in outlines)])
-    context = Context(Outline.joined(outlines), *about)
+    sizes = np.array(ledger.sizes, np.float64)
+    context = Context(Outline.joined(outlines), classes, sizes, ledger.dropped, ledger.descending)
     return ThinSample(context, Ranges(tables, edges, runner)), all(hulls)
-
-
-def _own_columns(view: View) -> Outline:
-    return view.outline.columns(view.own.start, view.own.stop)
 
 
 class LargeBinary(Binary):
@@ -108,12 +118,10 @@ class LargeBinary(Binary):
     ) -> Estimate:
         if fpr is None and tpr is None:
             return Estimate(self._auc)
-        make, sample = (
-            partial(partial_auc, fpr=fpr, tpr=tpr, standardized=standardized),
-            self._sample,
-        )
+        sample = self._sample
+        make = partial(partial_auc, fpr=fpr, tpr=tpr, standardized=standardized)
         make(sample)  # It checks the range.
-        for axis, span in (((1, 0), fpr), ((0, 1), tpr)):
+        for axis, span in ((FPR, fpr), (TPR, tpr)):
             sample = sample if span is None else near(sample, axis, span, wide=False)
         return Estimate(*exact_areas(sample, make))
 
@@ -133,17 +141,17 @@ class LargeBinary(Binary):
         return Estimate(exact_ks(self._sample))
 
     def equal_error_rate(self) -> Estimate:
-        return _settled(self._near((1, 1), 1).equal_error_rate())
+        return _settled(self._near(FPR_PLUS_TPR, 1).equal_error_rate())
 
     def sensitivity_at(self, specificity: float) -> Estimate:
         specificity = check_fraction("specificity", specificity, closed=True)
-        return _settled(self._near((1, 0), 1 - specificity).sensitivity_at(specificity))
+        return _settled(self._near(FPR, 1 - specificity).sensitivity_at(specificity))
 
     def specificity_at(self, sensitivity: float) -> Estimate:
         sensitivity = check_fraction("sensitivity", sensitivity, closed=True)
-        return _settled(self._near((0, 1), sensitivity).specificity_at(sensitivity))
+        return _settled(self._near(TPR, sensitivity).specificity_at(sensitivity))
 
-    def _near(self, axis: tuple[float, float], centre: float) -> Binary:
+    def _near(self, axis: Axis, centre: float) -> Binary:
         return Binary(near(self._sample, axis, [centre], wide=True))
 
     def at(self, threshold: Any) -> Confusion:
@@ -161,7 +169,8 @@ class LargeBinary(Binary):
         prevalence: float | None = None,
     ) -> Cutoff:
         options = goal, at_least, at_most, confidence, prevalence
-        return best_of_ranges(self._sample, self.name, *options)
+        self._sample = sample = with_best_cuts(self._sample, objective_of(self._sample, *options))
+        return LargeCutoff(best_cutoff(sample, self.name, *options), self)
 
     def table(self, *rates: str, prevalence: float | None = None, thinned: bool = False) -> Table:
         """With `thinned=True`, some thousands of the thresholds, each with its exact counts."""
@@ -183,8 +192,10 @@ class LargeBinary(Binary):
         thinned = ThinnedCurve(**vars(curve))
         thinned.title += " (thinned)"
         thinned._has_hull, thinned._area = self._has_hull, None
-        if kind == "roc" or (kind == "pr" and options.get("prevalence") is None):
-            thinned._area = self.auc if kind == "roc" else self.average_precision
+        if kind == "roc":
+            thinned._area = self.auc
+        elif kind == "pr" and options.get("prevalence") is None:
+            thinned._area = self.average_precision
         return thinned
 
     def calibration(self, bins: int = 10, strategy: str = "quantile") -> Any:

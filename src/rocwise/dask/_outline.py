@@ -65,5 +65,8 @@ def thinned(tally: Tally, totals: Array, *, at_start: bool, at_end: bool) -> tup
         crossings = side.searchsorted(np.arange(0, side[-1], total / STEPS), "right")
         places += [crossings - 1, crossings]
     growing = (GROWTH ** np.arange(np.log(size + 1) / np.log(GROWTH))).astype(np.int64)
-    places += [growing[: len(growing) * at_start], size - growing[: len(growing) * at_end]]
+    if at_start:
+        places.append(growing)
+    if at_end:
+        places.append(size - growing)
     return Outline.whole(tally).pooled(np.concatenate(places)), len(corners) < MOST_CORNERS

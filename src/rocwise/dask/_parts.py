@@ -12,6 +12,7 @@ from rocwise._streams.ledger import Batch, Ledger
 from rocwise._streams.tallies import Tally
 from rocwise.dask._records import Kept, keep, pack
 
+ARGUMENTS = ("y_true", "y_score", "sample_weight", "frequency")
 SAMPLES_PER_RANGE = 128
 
 

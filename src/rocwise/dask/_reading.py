@@ -11,7 +11,7 @@ from rocwise._files.sources import File, Source, find_files
 from rocwise._streams.ledger import Batch, Ledger
 from rocwise._streams.tallies import join_batches
 from rocwise.dask._evaluation import RANGE_SIZE, evaluate, plan_of
-from rocwise.dask._parts import Plan, Survey, count_part, placed
+from rocwise.dask._parts import ARGUMENTS, Plan, Survey, count_part, placed
 from rocwise.dask._records import Kept
 from rocwise.dask._runner import ClusterRunner, Runner, constant, task
 
@@ -31,6 +31,14 @@ class Request(NamedTuple):
     options: Mapping[str, Any]
     plan: Plan
     local_runner: Runner | None
+
+
+class Part(NamedTuple):
+    """One of a file's equal stretches of rows."""
+
+    file: File
+    number: int
+    of: int
 
 
 def binary_from_files(
@@ -57,18 +65,11 @@ def binary_from_files(
     >>> binary_from_files(io.StringIO("y,p\n1,2\n0,1\n1,4\n0,3\n"), "y", "p").auc()
     AUC = 0.750
     """
-    given = {"y_true": truth, "y_score": score, "sample_weight": sample_weight}
-    columns = {
-        k: name for k, name in (given | {"frequency": frequency}).items() if name is not None
-    }
+    given = zip(ARGUMENTS, (truth, score, sample_weight, frequency), strict=True)
+    columns = {argument: name for argument, name in given if name is not None}
     if list(columns.values()).count(truth) > 1:
         raise InputError(f"The column {truth!r} is both the truth and a number. Name two columns.")
-    parts = [
-        (file, part, count)
-        for file in find_files(source)
-        for count in [_count_parts(file)]
-        for part in range(count)
-    ]
+    parts = [part for file in find_files(source) for part in _parts_of(file)]
     runner = Runner("threads") if scheduler is None else _connect(scheduler)
     plan = plan_of(positive, direction, missing, range_size, runner)
     options["missing"] = missing
@@ -96,22 +97,23 @@ def _size(file: File) -> int:
     return file.content.stat().st_size if isinstance(file.content, Path) else 0
 
 
-def _count_parts(file: File) -> int:
-    if (size := _size(file)) <= PART_BYTES:
-        return 1
-    with file.open() as stream:
-        return math.ceil(size / PART_BYTES) if stream.read(4) == b"PAR1" else 1
+def _parts_of(file: File) -> list[Part]:
+    count = 1
+    if (size := _size(file)) > PART_BYTES:
+        with file.open() as stream:
+            count = math.ceil(size / PART_BYTES) if stream.read(4) == b"PAR1" else 1
+    return [Part(file, number, count) for number in range(count)]
 
 
-def _count(request: Request, number: int, part: tuple[File, int, int]) -> tuple[list[Kept], Survey]:
+def _count(request: Request, number: int, part: Part) -> tuple[list[Kept], Survey]:
     from rocwise.dask._slices import read_part  # Polars is needed only where files are read.
 
-    file, (columns, options, plan, runner) = part[0], request
+    file, (columns, options, plan, runner) = part.file, request
     if isinstance(file.content, Path) and not file.content.exists():
         raise file.error("a worker cannot find it. Put it where all workers see it at that path.")
     roles = {name: "label" if role == "y_true" else "number" for role, name in columns.items()}
     checker, tables = Checker(file, columns, plan), read_part(*part, roles, options)
-    if runner is not None and part[2] == 1 and _size(file) > PART_BYTES:
+    if runner is not None and part.of == 1 and _size(file) > PART_BYTES:
         tables = _reporting(tables, file, runner.advance)
     kept, found = count_part(checker.batches(tables), plan, number)
     return kept, Survey(file.name, checker.ledger, *found, checker.spellings)

@@ -67,7 +67,8 @@ def converted(records: Array, kind: np.dtype) -> Array:
     if records.dtype == kind:
         return records
     scores = records["score"]
-    if scores.dtype.kind == "f" != kind["score"].kind and (scores != np.floor(scores)).any():
+    to_integers = scores.dtype.kind == "f" and kind["score"].kind != "f"
+    if to_integers and (scores != np.floor(scores)).any():
         raise InputError(WIDE_SCORES)
     return pack(Tally(scores, records["sums"].T), kind)
 

@@ -69,7 +69,7 @@ class Runner:
 
     def _compute(self, tasks: Sequence[Delayed], advance: Callable[[float], None]) -> list[Any]:
         keys = {each.key for each in tasks}
-        ticks = Callback(posttask=lambda key, *_: advance(key in keys))
+        ticks = Callback(posttask=lambda key, *_: advance(int(key in keys)))
         threads = dask.config.get("num_workers", None) or min(thread_count(), MOST_THREADS)
         options = {"num_workers": threads, "callbacks": [ticks._callback]}
         return list(compute(*tasks, scheduler=self.scheduler, **options))

@@ -39,8 +39,10 @@ class Context(NamedTuple):
     dropped: int
     descending: bool
 
-    def sample(self) -> Sample:
-        return self.outline.tally.sample(*self[1:4], descending=self.descending)
+    def sample(self, outline: Outline | None = None) -> Sample:
+        """An ordinary sample of the outline, or of another with the same classes."""
+        tally = (self.outline if outline is None else outline).tally
+        return tally.sample(self.classes, self.sizes, self.dropped, descending=self.descending)
 
 
 class View(NamedTuple):
@@ -50,6 +52,9 @@ class View(NamedTuple):
     own: slice
     outline: Outline
     context: Context
+
+    def own_outline(self) -> Outline:
+        return self.outline.columns(self.own.start, self.own.stop)
 
 
 class Ranges(NamedTuple):
@@ -141,13 +146,13 @@ def _answer(
     outline, own = context.outline, Outline.whole(unpack(fetch(table)), first_cut)
     start, stop = outline.cuts.searchsorted(own.cuts[[0, -1]]).tolist()
     parts = outline.columns(0, start), own, outline.columns(stop, len(outline.cuts) - 1)
-    restored = context._replace(outline=Outline.joined(parts))
+    restored = Outline.joined(parts)
     columns = slice(start, start + len(own.tally.scores))
-    return question(View(restored.sample(), columns, restored.outline, context))
+    return question(View(context.sample(restored), columns, restored, context))
 
 
 def _detail(pick: Callable[[View], Any], view: View) -> Outline:
-    own = view.outline.columns(view.own.start, view.own.stop)
+    own = view.own_outline()
     known = view.context.outline.cuts - own.cuts[0]
     return own.pooled(np.append(known, np.asarray(pick(view), np.int64) - view.own.start))
 

@@ -1,5 +1,6 @@
 """The second pass: the parts' tables are cut by score, and each range's pieces are joined."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,10 +32,14 @@ class Layout(NamedTuple):
         samples = np.concatenate(parts, dtype=kind["score"], casting="unsafe")
         descending = plan.direction == "higher"
         scores, (copies,) = collate(samples, np.ones((1, len(samples))), descending=descending)
-        records = copies.cumsum() * plan.sample_step
-        count = -(-len(samples) * plan.sample_step // plan.range_size)
-        shares = np.arange(1, count) * (len(samples) * plan.sample_step / max(count, 1))
-        splitters = scores[np.unique(records.searchsorted(shares))]
+        # Each sampled score stands for `sample_step` records.
+        records_so_far, records = (
+            copies.cumsum() * plan.sample_step,
+            len(samples) * plan.sample_step,
+        )
+        ranges = max(math.ceil(records / plan.range_size), 1)
+        even_shares = np.arange(1, ranges) * (records / ranges)
+        splitters = scores[np.unique(records_so_far.searchsorted(even_shares))]
         totals = np.sum([survey.totals for survey in surveys], axis=0)
         return cls(splitters, kind, totals, descending, plan.folder)
 
@@ -123,5 +128,7 @@ def _joined(records: Array, layout: Layout, number: int) -> Range:
     if not len(records):
         return records, None
     tally = collate(*unpack(records), descending=layout.descending)
-    ends = {"at_start": number == 0, "at_end": number == layout.ranges - 1}
-    return keep(pack(tally), layout.folder), thinned(tally, layout.totals, **ends)
+    outline = thinned(
+        tally, layout.totals, at_start=number == 0, at_end=number == layout.ranges - 1
+    )
+    return keep(pack(tally), layout.folder), outline

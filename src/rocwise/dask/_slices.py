@@ -26,7 +26,9 @@ class ParquetPart(Parquet):
     def batches(self) -> Iterator[Batch]:
         start = self._start + 1
         for batch in super().batches():
-            yield replace(batch, places=range(start, start := start + len(batch.places)))
+            stop = start + len(batch.places)
+            yield replace(batch, places=range(start, stop))
+            start = stop
 
 
 def read_part(

@@ -23,7 +23,9 @@ from rocwise._kernels.jit import Array
 from rocwise.dask._sample import ThinSample, View, refuse
 
 Maker = Callable[[Sample], Statistic]
+# A way along the ROC curve: what the two rates each count for.
 Axis = tuple[float, float]
+FPR, TPR, FPR_PLUS_TPR = (1, 0), (0, 1), (1, 1)
 # An interval that is read off the curve looks at most so many standard errors to each side.
 WINDOW = 9
 ROUNDING = 1e-12
@@ -107,8 +109,7 @@ def exact_areas(sample: ThinSample, *makers: Maker) -> list[Statistic]:
 
 
 def _own_loss(make: Maker, view: View) -> tuple[float, float, Array]:
-    own = view.outline.columns(view.own.start, view.own.stop)
-    loss = make(view.context._replace(outline=own).sample())
+    loss = make(view.context.sample(view.own_outline()))
     weight = loss.cells.totals.sum()
     return weight, loss.value, _moments(weight * loss._slopes(), loss.cells.squares)
 
@@ -130,7 +131,8 @@ def near(sample: ThinSample, axis: Axis, centres: Iterable[float], *, wide: bool
 
     If `wide`, it is exact as far as an interval can look.
     """
-    reach = wide * WINDOW * float(np.dot(axis, 0.5 / np.sqrt(kish_class_sizes(sample))))
+    largest_error = float(np.dot(axis, 0.5 / np.sqrt(kish_class_sizes(sample))))
+    reach = WINDOW * largest_error if wide else 0
     centres, path = list(centres), _path(sample, axis)
     columns = [column for centre in centres for column in range(*_span(path, centre, reach))]
     return sample.refined(partial(_cuts_near, axis, centres, reach), sample.ranges_of(columns))
