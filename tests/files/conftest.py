@@ -1,6 +1,7 @@
 import openpyxl
 import pytest
 
+from rocwise._core.errors import RowError
 from rocwise._files import parquet, text
 
 
@@ -39,3 +40,14 @@ def small_batches(monkeypatch):
     """Make a file of a few hundred rows span many batches."""
     monkeypatch.setattr(text, "BLOCK_BYTES", 256)
     monkeypatch.setattr(parquet, "BATCH_ROWS", 50)
+
+
+@pytest.fixture(scope="session")
+def locate():
+    """The place that an error about a row names, such as "line 6" or "cell B122"."""
+
+    def locate(table, row, column=None):
+        message = str(table.explain(RowError("argument", row, "a fault", ""), column))
+        return message.removeprefix(f"{table.origins[0].reader.file.name}, ").partition(": ")[0]
+
+    return locate

@@ -8,7 +8,6 @@ import sys
 import pandas as pd
 import polars as pl
 import pytest
-from places import locate
 
 from rocwise._core.errors import InputError
 from rocwise._files import limits
@@ -115,7 +114,7 @@ def test_lone_column_with_decimal_commas(save):
     assert read(save("risk\n0,5\n0,25\n"), "risk")["risk"].tolist() == [0.5, 0.25]
 
 
-def test_rows_are_located_past_titles_breaks_and_dropped_rows(save):
+def test_rows_are_located_past_titles_breaks_and_dropped_rows(locate, save):
     path = save('Title\n\nn,outcome,risk\n"a\nb",0,0.1\n\nc,1,\n,,\nd,1,0.9\n')
     table = read_table(path, ROLES, missing="drop")
     assert (table.rows, table.dropped) == (2, 1)

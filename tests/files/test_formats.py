@@ -7,7 +7,6 @@ import numpy as np
 import openpyxl
 import polars as pl
 import pytest
-from places import locate
 
 from rocwise._core.errors import InputError
 from rocwise._files import limits
@@ -19,7 +18,7 @@ NAMES = ["outcome", "risk"]
 ROLES = {"outcome": "label", "risk": "number"}
 
 
-def test_workbook_sheet_is_found_and_tiny_scores_survive(workbook):
+def test_workbook_sheet_is_found_and_tiny_scores_survive(locate, workbook):
     rows = [["Pilot"], [], [None, "Outcome", "risk"], [None, 0, "1e-12"], [], [None, True, 3e-12]]
     table = read_table(workbook(Notes=[["See the next sheet"]], Data=rows), ROLES)
     assert (table["outcome"].tolist(), table["risk"].tolist()) == ([0, 1], [1e-12, 3e-12])
@@ -83,7 +82,7 @@ def test_open_document_spreadsheet(tmp_path):
 
 @pytest.mark.parametrize("layout", ["list", "lines", "spaced lines"])
 @pytest.mark.parametrize("absent", [{}, {"risk": None}, {"risk": float("nan")}])
-def test_json(save, layout, absent):
+def test_json(locate, save, layout, absent):
     records = [
         {"Outcome": False, "risk": 1, "tags": [1]},
         {"Outcome": True, **absent},
@@ -142,7 +141,7 @@ def test_parquet_types(tmp_path):
         read(path, "pair")
 
 
-def test_partitioned_folder(save, tmp_path):
+def test_partitioned_folder(locate, save, tmp_path):
     for outcome in (0, 1):
         path = save(b"", f"out/outcome={outcome}/part-0.parquet")
         pl.DataFrame({"risk": [outcome / 2]}).write_parquet(path)
@@ -177,7 +176,7 @@ def test_sources_that_name_no_one_table(save, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["csv", "parquet", "ndjson"])
-def test_batches_equal_the_whole(tmp_path, small_batches, kind):
+def test_batches_equal_the_whole(locate, tmp_path, small_batches, kind):
     # Only the last rows show that NA is no class.
     outcome = ["Legit", "NA"] * 40 + ["legit"] * 80 + ["fraud"]
     path = tmp_path / "table"

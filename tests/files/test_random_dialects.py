@@ -6,7 +6,6 @@ from unittest import mock
 import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from places import locate
 
 from rocwise._files import text
 from rocwise._files.regular import regular_rows
@@ -38,7 +37,7 @@ ROWS = st.lists(
     block=st.sampled_from([128, 1 << 20]),
 )
 def test_random_tables_read_back(
-    rows, order, separator, line_end, quoting, encoding, mark, title, packed, block
+    locate, rows, order, separator, line_end, quoting, encoding, mark, title, packed, block
 ):
     def line(cells):
         written = io.StringIO()
