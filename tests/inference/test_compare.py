@@ -172,6 +172,7 @@ def test_the_unpaired_gap_follows_its_definition(simulate):
     assert test.gap == pytest.approx(np.trapezoid(abs(first - second), corners))
 
 
+@pytest.mark.kernels
 def test_a_tied_curve_equals_itself(simulate):
     truth, scores, _ = simulate(decimals=0)
     test = rw.models(truth, {"a": scores, "b": 3 * scores}).compare("curve")["a", "b"]

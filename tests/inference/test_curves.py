@@ -80,6 +80,7 @@ def test_bands_honour_the_design(simulate, kind):
     assert band(truth, scores, sample_weight=[1, 20] * 250).mean() > 1.2 * plain.mean()
 
 
+@pytest.mark.kernels
 @given(ROWS)
 def test_the_hull_equals_qhull(rows):
     ev = rw.binary(*rows[:2], frequency=rows[2])

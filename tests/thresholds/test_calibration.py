@@ -140,6 +140,7 @@ def test_isotonic_needs_only_the_order(sample):
     assert rw.binary(truth, scores).isotonic().predict(scores) == pytest.approx(expected)
 
 
+@pytest.mark.kernels
 def test_losses_equal_scikit_learn_with_or_without_rows(risks):
     truth, p, weights = risks
     ev = rw.binary(truth, p, frequency=weights)
@@ -256,3 +257,9 @@ def test_the_cost_curve_is_the_lowest_line_of_any_cut(sample, direction):
     for x, y, threshold in zip(curve.x, curve.y, curve.thresholds, strict=True):
         at = ev.at(threshold if threshold == threshold else None)
         assert at.fpr * (1 - x) + at.fnr * x == pytest.approx(y, abs=1e-9)
+
+
+def test_a_penalised_fit_survives_weights_that_lie_at_one_score():
+    fit = rw.binary([0, 0, 1, 1], [0, 1, 2, 3], sample_weight=[1e-30, 1, 1e-30, 1e-30]).sigmoid()
+    assert fit.penalty == "firth"
+    assert np.isfinite(fit.predict([0, 3])).all()

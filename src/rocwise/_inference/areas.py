@@ -19,22 +19,25 @@ from rocwise._kernels.leverage import precision_influences
 
 # In simulations, counting a clustered row as more than this many made tests of precision timid.
 MOST_DRAG = 2
+# So many expected misrankings in the smaller class show whether it has stragglers.
+ENOUGH_TO_SEE_STRAGGLERS = 5
 
 
 def newcombe_limits(value: float, sizes: tuple[float, float], z: float) -> tuple[float, float]:
     """Newcombe's (2006) score interval for an AUC, from the sizes of the two classes alone.
 
-    His variance gives both classes the mean size. The limit on the side of chance takes the smaller
-    class to be the one with stragglers, since a sample may well have missed them all.
+    His variance gives both classes the mean size. But a small class may have stragglers, and a
+    sample with few errors may have missed them all. So the fewer it shows, the more the limit on
+    the side of chance takes the least favourable variance for the actual sizes.
     """
     fewer, more = sorted(sizes)
+    doubt = max(1 - fewer * min(value, 1 - value) / ENOUGH_TO_SEE_STRAGGLERS, 0)
 
     def plausible(auc: float) -> bool:
-        slight, strong = sorted(((1 - auc) / (2 - auc), auc / (1 + auc)))
+        first, second = (1 - auc) / (2 - auc), auc / (1 + auc)
+        inflation = 1 + ((fewer + more) / 2 - 1) * (first + second)
         if (auc - value) * (value - 0.5) < 0:
-            inflation = 1 + (fewer - 1) * slight + (more - 1) * strong
-        else:
-            inflation = 1 + ((fewer + more) / 2 - 1) * (slight + strong)
+            inflation += doubt * (more - fewer) / 2 * abs(first - second)
         return (value - auc) ** 2 <= z**2 * auc * (1 - auc) * inflation / (fewer * more)
 
     return last_true(plausible, value, 0), last_true(plausible, value, 1)
