@@ -149,7 +149,7 @@ def test_partitioned_folder(locate, save, tmp_path):
     save("junk", "out/_temporary/part-0.parquet")
     table = read_table(tmp_path / "out", ROLES)
     assert (table["outcome"].tolist(), table["risk"].tolist()) == ([0, 1], [0, 0.5])
-    assert locate(table, 1) == f"row 1 of {path}"
+    assert locate(table, 1) == f"{path}, row 1"
 
 
 def test_patterns_and_names_like_patterns(save, tmp_path):
@@ -187,7 +187,7 @@ def test_batches_equal_the_whole(locate, tmp_path, small_batches, kind):
     assert sum(batch.dropped for batch in batches) == whole.dropped == 40
     assert [label for batch in batches for label in batch["outcome"]] == list(whole["outcome"])
     assert np.concatenate([batch["risk"] for batch in batches]).tolist() == whole["risk"].tolist()
-    assert batches[-1].locate(batches[-1].rows - 1) == whole.locate(whole.rows - 1)
+    assert locate(batches[-1], batches[-1].rows - 1) == locate(whole, whole.rows - 1)
 
 
 def test_far_off_formatting_is_no_obstacle(workbook):
