@@ -217,15 +217,21 @@ PARTS = {
     **dict.fromkeys(RATES, rate_coverage),
     "proportions": proportion_coverage,
 }
-# Costly parts get fewer samples.
-RUNS = {"auc": 2000, "kernel_auc": 400, "equal_error_rate": 400, **dict.fromkeys(BANDS, 100)}
-RUNS["simultaneous_band"] = 400
+COSTLY = set(STATISTICS) - {"auc", "average_precision", "ks"}
+
+
+def default_runs(part: str, *, awkward: bool) -> int:
+    if part in BANDS:
+        return 400 if part == "simultaneous_band" and not awkward else 100
+    if awkward or part in COSTLY:
+        return 400
+    return 2000 if part == "auc" else 1000
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--runs", type=int, help="samples a setting (default: 1,000 for most)")
+    parser.add_argument("--runs", type=int, help="samples a setting (default: 100 to 2,000)")
     parser.add_argument("--awkward", action="store_true", help="use the awkward settings")
     parser.add_argument("--verbose", action="store_true", help="print every setting")
     options = parser.parse_args()
@@ -236,7 +242,7 @@ def main() -> int:
     )
     short = False
     for part in options.parts or PARTS:
-        runs = options.runs or RUNS.get(part, 1000)
+        runs = options.runs or default_runs(part, awkward=options.awkward)
         outcomes = list(PARTS[part](part, runs, options.awkward))
         for outcome in outcomes if options.verbose else ():
             print(f"  {outcome.setting!s:46} {outcome.coverage:.1%}  {outcome.detail}")
