@@ -169,3 +169,29 @@ def test_it_reads_without_scripts(browser, page, models):
     still.goto(page.address)
     counts = still.locator(".explorer:visible .matrix b").all_text_contents()
     assert counts == [f"{count:,}" for count in models[NAMES[0]].best().confusion.matrix.ravel()]
+
+
+@pytest.mark.parametrize("start", [(0.05, 0.6), (0.5, 0.05)], ids=["up", "across"])
+def test_a_finger_drags_the_point_along_the_roc_curve(browser, page, models, start):
+    phone = browser.new_page(viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
+    phone.goto(page.address)
+    explorer, end = Explorer(phone, models[NAMES[0]]), (0.05, 0.35)
+    plot = explorer.panel.locator("[data-plot=roc]")
+    plot.scroll_into_view_if_needed()
+    box, screen = plot.bounding_box(), phone.context.new_cdp_session(phone)
+
+    def touch(kind, *places):
+        points = [
+            {"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]} for x, y in places
+        ]
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    touch("touchStart", start)
+    touch("touchEnd")  # A tap brings the point here.
+    touch("touchStart", start)
+    for place in np.linspace(start, end, 8)[1:].tolist():
+        touch("touchMove", place)
+    touch("touchEnd")
+    phone.evaluate("new Promise(requestAnimationFrame)")
+    assert explorer.ev.at(explorer.threshold()).sensitivity == pytest.approx(0.65, abs=0.05)
+    assert plot.bounding_box() == box

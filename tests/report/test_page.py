@@ -1,7 +1,10 @@
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+import matplotlib.style
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -176,3 +179,24 @@ def test_neither_report_nor_saved_figure_imports_pyplot(tmp_path):
 def test_only_none_and_all_read_as_such():
     shares = 0, 1e-7, 0.002, 0.5, 0.99996, 1
     assert list(map(percent, shares)) == ["0%", "0.000010%", "0.20%", "50.0%", "99.9960%", "100%"]
+
+
+def test_the_users_matplotlib_style_is_neither_changed_nor_followed(rows, write, monkeypatch):
+    ev, written = rw.binary(*rows), []
+    plain = write(ev).html
+    style = {"font.size": 22, "text.usetex": True, "savefig.bbox": "tight", "ytick.right": True}
+    with matplotlib.style.context(["dark_background", style]), monkeypatch.context() as patch:
+        # Every way of changing a setting, which other threads would see, ends in one of these.
+        for method in ("_set", "_update_raw"):
+            patch.setattr(matplotlib.RcParams, method, lambda *change: written.append(change))
+        styled = write(ev).html
+    assert not written
+    texts = [re.findall(r"<text .*?</text>", page) for page in (plain, styled)]
+    assert texts[0] == texts[1] != []
+
+
+def test_threads_write_the_same_page(rows, write, tmp_path):
+    ev = rw.binary(*rows)
+    with ThreadPoolExecutor(2) as pool:
+        paths = list(pool.map(partial(rw.report, ev), (tmp_path / "a.html", tmp_path / "b.html")))
+    assert {path.read_text("utf-8") for path in paths} == {write(ev).html}

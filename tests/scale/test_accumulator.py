@@ -50,6 +50,15 @@ def test_long_streams(decimals, weighted):
     assert_same_table(accumulator.result(), rw.binary(**columns))
 
 
+def test_scores_may_stop_repeating():
+    labels, scores = simulated(1_200_000)
+    scores[:700_000] = scores[:700_000].round(1)
+    labels, accumulator = labels.astype(bool), rw.Accumulator()
+    for start in range(0, len(labels), 5000):
+        accumulator.update(labels[start : start + 5000], scores[start : start + 5000])
+    assert_same_summary(accumulator.result(), rw.binary(labels, scores))
+
+
 def test_batches_are_neither_squashed_nor_averaged():
     squashed = rw.Accumulator().update([1, 0], [1.5, -1]).update([1, 0], [0.95, 0.9])
     assert squashed.result().auc() == 1
@@ -99,6 +108,7 @@ def test_pair_counts_beyond_64_bits():
     assert found.auc() == pytest.approx(exact_auc(**columns, frequency=frequency), abs=1e-15)
 
 
+@pytest.mark.kernels
 def test_memory_follows_the_distinct_scores():
     labels, scores = simulated(50_000)
     scores, accumulator = scores.round(2), rw.Accumulator()

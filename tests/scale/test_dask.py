@@ -207,6 +207,26 @@ def test_printing_plots_and_the_report(pair, tmp_path):
     assert str(expected.auc()) in (tmp_path / "report.html").read_text()
 
 
+def test_a_cutoff_is_drawn_and_reported_on_its_evaluation(pair, tmp_path):
+    found, expected = (each.best("f1") for each in pair)
+    points = [cut.plot(Figure().add_subplot()).lines[1].get_xydata() for cut in (found, expected)]
+    assert points[0] == pytest.approx(points[1], abs=1e-12)
+    assert len(points[0]) == 1
+    page = rw.report(found, tmp_path / "report.html").read_text("utf-8")
+    assert str(expected.threshold) in page
+    assert str(pair[1].auc()) in page
+    with pytest.raises(rw.InputError, match="no longer has its data"):
+        rw.report(pickle.loads(pickle.dumps(found)), tmp_path / "report.html")
+
+
+def test_a_series_may_stand_for_a_column_name():
+    labels, scores = simulated(500)
+    frame = dd.from_pandas(pd.DataFrame({"y": labels, "p": scores}), 3)
+    found = binary(frame, truth="y", score="p", sample_weight=frame.p.abs())
+    assert found.name == "p"
+    assert_same_summary(found, rw.binary(labels, scores, sample_weight=abs(scores)))
+
+
 def test_a_pickled_result_keeps_its_summary(pair):
     found = pickle.loads(pickle.dumps(pair[0]))
     assert_same_summary(found, pair[1])

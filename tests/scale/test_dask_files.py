@@ -79,3 +79,11 @@ def test_progress_shows_on_a_terminal_only(tmp_path, monkeypatch):
         monkeypatch.setattr(sys, "stderr", stream)
         binary_from_files(write(tmp_path, "y,p\n0,1\n1,2\n"), "y", "p")
         assert ("Counting rows" in stream.getvalue()) == stream.isatty()
+
+
+def test_a_report_of_several_scores_says_that_they_are_not_tested(tmp_path):
+    (path := tmp_path / "rows.csv").write_text("y,p,q\n1,2,1\n0,1,2\n1,4,3\n0,3,4\n")
+    models = rw.Models({name: binary_from_files(path, "y", name) for name in "qp"})
+    page = rw.report(models, tmp_path / "report.html").read_text("utf-8")
+    assert "p has the highest AUC, but a paired test needs the rows" in page
+    assert "DeLong&#39;s test" not in page

@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 from fractions import Fraction
 
 import numpy as np
@@ -22,6 +23,7 @@ def streamed(labels, scores, batch=50_000, **options):
     return sketch
 
 
+@pytest.mark.kernels
 @given(split_rows(most=150), DIRECTIONS, st.booleans())
 def test_bounds_hold_with_few_bins(case, direction, merge):
     columns, spans = case
@@ -67,6 +69,7 @@ def test_bounds_are_close_whatever_the_scores(shape):
     assert max(sketch.nbytes, len(pickle.dumps(sketch))) < 16e6
 
 
+@pytest.mark.kernels
 @pytest.mark.parametrize("bins", [16, 300])
 @pytest.mark.parametrize("direction", ["higher", "lower"])
 def test_bounds_hold_through_many_redrawings(monkeypatch, bins, direction):
@@ -91,6 +94,21 @@ def test_bounds_hold_through_many_redrawings(monkeypatch, bins, direction):
             exact = getattr(whole, axis)[at - 1 + start][at > 0]
             assert (getattr(curve, f"{axis}_low")[start:][at > 0] <= exact).all()
             assert (getattr(curve, f"{axis}_high")[start:][at > 0] >= exact).all()
+
+
+@pytest.mark.parametrize("in_order", [False, True])
+def test_memory_stays_under_16_mb_even_while_bins_are_drawn(in_order):
+    labels, scores = simulated(800_000)
+    if in_order:
+        scores.sort()
+    streamed(labels, scores).auc_bounds()  # Loading the kernels takes memory too.
+    tracemalloc.start()
+    try:
+        streamed(labels, scores).auc_bounds()
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 16e6
 
 
 def test_a_tree_of_merges_loses_little():
@@ -160,6 +178,7 @@ def test_no_approximation_shows_without_its_bounds():
             ask()
 
 
+@pytest.mark.kernels
 @given(st.lists(st.tuples(st.integers(-(2**62), 2**62), st.integers(0, 61)), min_size=1))
 def test_the_trie_finds_every_bin(prefixes):
     ranges = []

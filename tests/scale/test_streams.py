@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scale.cases import simulated
 
 import rocwise as rw
 
@@ -172,6 +173,15 @@ def test_damage_anywhere_is_noticed_or_harmless(stream, tmp_path):
             except rw.InputError:
                 refused += 1
     assert refused > len(whole) / 7
+
+
+def test_damage_is_noticed_before_a_long_array_is_parsed(stream, tmp_path):
+    path = tmp_path / "state"
+    stream().update(*simulated(5000)).save(path)
+    start, _, end = path.read_bytes().rpartition(b"), }")
+    path.write_bytes(start + b"(, }" + end)
+    with pytest.raises(rw.InputError, match="is damaged"):
+        stream.load(path)
 
 
 def test_labels_that_json_cannot_hold_leave_the_old_file(stream, tmp_path):

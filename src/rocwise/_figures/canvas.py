@@ -13,6 +13,7 @@ from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.path import Path
 from matplotlib.text import Text
+from matplotlib.ticker import ScalarFormatter
 
 SIZE = 5.2, 4.9
 POINTS_AN_INCH = 72
@@ -34,7 +35,6 @@ def own_axes(size: tuple[float, float]) -> Axes:
     for axis in (ax.xaxis, ax.yaxis):
         axis.label.set(fontsize=TEXT_POINTS, color="black")
         axis.get_offset_text().set_fontsize(TEXT_POINTS)
-    ax.ticklabel_format(useMathText=False, useLocale=False)
     return ax
 
 
@@ -43,6 +43,10 @@ def plain_text(ax: Axes) -> None:
     ax.title.set(fontsize=TITLE_POINTS, color="black")
     for text in ax.findobj(Text):
         text.set(usetex=False, fontweight="normal", path_effects=[])
+    for axis in (ax.xaxis, ax.yaxis):
+        if isinstance(numbers := axis.get_major_formatter(), ScalarFormatter):
+            numbers.set_usetex(False)
+            numbers.set_useMathText(False)
     if legend := ax.get_legend():
         legend.get_frame().set_facecolor("white")
         for text in legend.get_texts():
@@ -52,9 +56,9 @@ def plain_text(ax: Axes) -> None:
 class _Renderer(RendererSVG):
     """Makes three choices for which Matplotlib has only global settings."""
 
-    def __init__(self, *arguments: Any) -> None:
+    def __init__(self, width: float, height: float, document: io.StringIO) -> None:
         self._ids = count()
-        super().__init__(*arguments, image_dpi=100, metadata={"Date": None})
+        super().__init__(width, height, document, image_dpi=100, metadata={"Date": None})
 
     def _make_id(self, type: str, content: Any) -> str:
         """Not at random, so that the same figure is the same file."""
@@ -62,7 +66,7 @@ class _Renderer(RendererSVG):
 
     def _draw_text_as_path(self, *arguments: Any) -> None:
         """Text stays text."""
-        self._draw_text_as_text(*arguments)  # type: ignore[attr-defined]
+        self._draw_text_as_text(*arguments)
 
     def draw_path(self, gc: Any, path: Path, transform: Any, rgbFace: Any = None) -> None:
         if path.should_simplify:
@@ -74,7 +78,7 @@ def svg_of(figure: Figure) -> str:
     """Lay the figure out, and give its SVG document."""
     figure.set_dpi(POINTS_AN_INCH)
     document = io.StringIO()
-    renderer = _Renderer(*figure.bbox.size, document)
+    renderer = _Renderer(figure.bbox.width, figure.bbox.height, document)
     figure.draw(renderer)
     renderer.finalize()
     return document.getvalue()

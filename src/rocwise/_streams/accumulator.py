@@ -53,6 +53,10 @@ class Pile(NamedTuple):
         distinct = max(distinct_seen(self.hashes), counted)
         return self.entries > max(FEWEST_ENTRIES, ENTRIES_PER_SCORE * distinct)
 
+    def is_weighted(self) -> bool:
+        parts: tuple[Batch | Tally, ...] = self.batches + self.tallies
+        return any(part.weighted for part in parts)
+
     def repeats_within(self, rows: int) -> bool:
         """Whether the latest table shows that so many more rows will have few distinct scores."""
         return bool(self.tallies) and ENTRIES_PER_SCORE * len(self.tallies[-1].scores) <= rows
@@ -72,7 +76,7 @@ class PileSample(Sample):
         self.pile, self.rows = pile, None
         self.classes, self.descending = ledger.classes(), ledger.descending
         self.sizes, self.dropped = np.array(ledger.sizes, np.float64), ledger.dropped
-        self.weighted = any(part.weighted for part in (*pile.batches, *pile.tallies))
+        self.weighted = pile.is_weighted()
 
     @lazy
     def tally(self) -> Tally:

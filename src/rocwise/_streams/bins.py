@@ -116,6 +116,29 @@ def _whole_prefixes(ends: Array) -> Array:
     return np.array([ends[0] & ~free, ends[1] | free])
 
 
+class Slots(NamedTuple):
+    """The way to each bin, and what `fill_bins` has added there."""
+
+    trie: Trie
+    sums: Array
+    errors: Array
+
+    @classmethod
+    def of(cls, bins: Bins) -> "Slots":
+        """A slot for each class of each bin, and of one more that stands for no bin and is full."""
+        trie, count = build_trie(_whole_prefixes(bins.ends)), bins.ends.shape[1]
+        most_before, least_before = bins.flagged()
+        doubts = most_before[:, 1:] - least_before[:, :-1]
+        doubts[:, bins.is_single()] = -np.inf  # Ties add no doubt, however many they are.
+        sums = np.zeros((2 * count + 2, 2))
+        sums[:-2, 1], sums[-2:, 1] = doubts.T.ravel(), np.inf
+        return cls(trie, sums, np.zeros(len(sums)))
+
+    def added(self) -> Array:
+        """The weight that was added, shaped (class, bins)."""
+        return (self.sums[:-2, 0] + self.errors[:-2]).reshape(-1, 2).T
+
+
 class Filling:
     """Bins that take in rows as they are, which is much faster than drawing them anew.
 
@@ -125,17 +148,8 @@ class Filling:
 
     def __init__(self, bins: Bins, most: int) -> None:
         self.bins, self.most = bins, most
-        self.trie: Trie | None = None  # It is built when a row may first fall in a bin.
         self.totals = bins.weights[0].sum(axis=1)
-        count = bins.ends.shape[1]
-        # A slot for each class of each bin, and of one more that stands for no bin and is full.
-        self.slots, self.errors = np.zeros((2 * count + 2, 2)), np.zeros(2 * count + 2)
-        self.slots[-2:, 1] = np.inf
-        if count:
-            most_before, least_before = bins.flagged()
-            doubts = most_before[:, 1:] - least_before[:, :-1]
-            doubts[:, bins.is_single()] = -np.inf  # Ties add no doubt, however many they are.
-            self.slots[:-2, 1] = doubts.T.ravel()
+        self.slots: Slots | None = None  # They are made when a row may first fall in a bin.
 
     def take(self, rows: Batch, *, descending: bool) -> Batch:
         """Count these rows, and return a copy of those that were refused."""
@@ -145,16 +159,17 @@ class Filling:
             self.totals += len(scores) - positives, positives
         else:
             self.totals += np.bincount(is_positive, weight, 2)
-        if self.trie is None:
+        if self.slots is None:
             if self._all_miss(scores, descending=descending):
                 return Batch._make(None if column is None else column.copy() for column in rows)
-            self.trie = build_trie(_whole_prefixes(self.bins.ends))
-        (bits, flip, magnitude), trie = ranking(scores, descending=descending), self.trie
+            self.slots = Slots.of(self.bins)
+        trie, sums, errors = self.slots
+        bits, flip, magnitude = ranking(scores, descending=descending)
         bins = np.empty(len(bits), np.int32)
         run_spans(lambda span: find_bins(bits[span], flip, magnitude, *trie, bins[span]), len(bits))
         weights = NO_WEIGHTS if weight is None else frozen(weight)
         quotas = QUOTA * self.totals / self.most
-        refused = fill_bins(bins, frozen(is_positive), weights, quotas, self.slots, self.errors)
+        refused = fill_bins(bins, frozen(is_positive), weights, quotas, sums, errors)
         return rows.part(refused)
 
     def _all_miss(self, scores: Array, *, descending: bool) -> bool:
@@ -166,13 +181,13 @@ class Filling:
 
     def filled(self) -> Bins:
         """The bins with the rows taken in. Those that took any now span their whole prefix."""
-        if self.trie is None:
+        if self.slots is None:
             return self.bins
-        added = (self.slots[:-2, 0] + self.errors[:-2]).reshape(-1, 2).T
+        added = self.slots.added()
         wide = _whole_prefixes(self.bins.ends).clip(-INFINITY_KEY, INFINITY_KEY)
         return Bins(np.where(added[0] + added[1], wide, self.bins.ends), self.bins.weights + added)
 
     @property
     def nbytes(self) -> int:
-        arrays = *self.bins, self.slots, self.errors, *(self.trie or ())
-        return sum(array.nbytes for array in arrays)
+        slots = () if self.slots is None else (*self.slots.trie, self.slots.sums, self.slots.errors)
+        return sum(array.nbytes for array in (*self.bins, *slots))

@@ -46,7 +46,8 @@ def reading_state(path: PathLike, kind: str) -> Iterator[dict[str, Any]]:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     try:
         with stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
-            require(archive.zip.testzip() is None)  # NumPy would parse before it checks the sums.
+            # NumPy would parse a member before it has tested the checksum.
+            require(archive.zip is not None and archive.zip.testzip() is None)
             header = json.loads(archive["header"].tobytes())
             if header["format"] != f"rocwise {kind}":
                 problem = f"holds a {header['format']!r}, not a {kind}. Load it with its own class."

@@ -131,6 +131,8 @@ class Sketch(Stream[Contents]):
             self._refused.append(refused)
         backlog = sum(len(part.scores) + ROWS_PER_ARRAY for part in self._refused)
         if backlog >= REFUSED_PER_BIN * self._most:
+            # Drawing needs the memory that the slots hold.
+            self._filling = Filling(self._filling.filled(), self._most)
             self._start(self._contents())
 
     def _contents(self) -> Contents:

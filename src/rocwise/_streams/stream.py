@@ -12,7 +12,7 @@ from rocwise._streams.ledger import Batch, Ledger
 from rocwise._streams.saving import reading_state, require, write_state
 from rocwise._streams.tallies import join_batches
 
-# Small batches wait until there are so many rows or batches, and are then handled as one.
+# Small batches wait until they would exceed so many rows or batches, and are then handled as one.
 BLOCK_ROWS = 1 << 17
 BLOCK_BATCHES = 1 << 10
 
@@ -68,10 +68,10 @@ class Stream(Displayed, ABC, Generic[Kept]):
             if rows >= BLOCK_ROWS:
                 self._take(batch, borrowed=True)
             elif rows:
+                if self._waiting_rows + rows > BLOCK_ROWS or len(self._waiting) == BLOCK_BATCHES:
+                    self._flush()
                 self._waiting.append(batch.private())
                 self._waiting_rows += rows
-                if self._waiting_rows >= BLOCK_ROWS or len(self._waiting) >= BLOCK_BATCHES:
-                    self._flush()
         return self
 
     def merge(self, other: Self) -> Self:
@@ -115,8 +115,9 @@ class Stream(Displayed, ABC, Generic[Kept]):
 
     def _flush(self) -> None:
         if self._waiting:
-            self._take(join_batches(self._waiting), borrowed=False)
+            rows = join_batches(self._waiting)
             self._waiting, self._waiting_rows = [], 0
+            self._take(rows, borrowed=False)
 
     def _snapshot(self) -> tuple[Ledger, Kept]:
         """The rows so far, in a form that later batches leave alone."""
