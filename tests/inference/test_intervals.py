@@ -219,3 +219,16 @@ def test_the_auc_allows_for_stragglers_that_a_small_class_may_have_missed(rng):
         scores = rng.normal(size=315) + 9 * (truth & (rng.random(315) > 1 / 6))
         covered.append(11 / 12 in rw.binary(truth, scores).auc().ci())
     assert np.mean(covered) > 0.93
+
+
+@pytest.mark.parametrize("name", ["brier", "log_loss", "ks", "equal_error_rate"])
+def test_a_dropped_estimate_frees_its_rows_at_once(rng, name):
+    ev = rw.binary(np.arange(100_000) % 2, rng.random(100_000))
+    sample = weakref.ref(ev._sample)
+    gc.disable()
+    try:
+        getattr(ev, name)().ci()
+        del ev
+        assert sample() is None
+    finally:
+        gc.enable()

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from rocwise._core.errors import InputError
-from rocwise._core.lazy import lazy
 from rocwise._core.numbers import as_floats, python_number
 from rocwise._core.sample import RowSample, Sample
 from rocwise._core.text import score_text
@@ -67,25 +67,26 @@ class MeanLoss(Statistic):
     def __init__(
         self, name: str, sample: Sample, loss: Loss, summed: SummedLoss, ceiling: float
     ) -> None:
-        self.sample, self.loss = sample, loss
+        # These functions leave `self` alone: a cycle would keep the rows until the next collection.
+        @cache
+        def losses() -> Array:
+            """The loss in each cell of the count table."""
+            return loss(as_floats(sample.counts.scores), np.array([[False], [True]]))
+
+        self.losses = losses
 
         def measure(totals: Array) -> Array:
-            terms = np.multiply(totals, self.losses, out=np.zeros(totals.shape), where=totals > 0)
+            terms = np.multiply(totals, losses(), out=np.zeros(totals.shape), where=totals > 0)
             return terms.sum(axis=(-2, -1)) / totals.sum(axis=(-2, -1))
 
         def gradient(totals: Array, value: float) -> Array:
             if value == math.inf:
                 return np.full(totals.shape, np.nan)
-            return np.where(totals > 0, self.losses - value, 0) / totals.sum()
+            return np.where(totals > 0, losses() - value, 0) / totals.sum()
 
         value = _mean_of_rows(sample, summed) if isinstance(sample, RowSample) else None
         traits: dict[str, Any] = {"bounds": (0, ceiling), "better": "lower", "value": value}
         super().__init__(name, sample, measure, gradient, stratified=False, **traits)
-
-    @lazy
-    def losses(self) -> Array:
-        """The loss in each cell of the count table."""
-        return self.loss(as_floats(self.sample.counts.scores), np.array([[False], [True]]))
 
     def limits(self, z: float) -> Limits:
         """Fay and Feuer's (1997) gamma interval, since losses are skewed.
@@ -114,7 +115,7 @@ class MeanLoss(Statistic):
         return (
             isinstance(other, MeanLoss)
             and super().same_as(other)
-            and np.array_equal(self.losses, other.losses)
+            and np.array_equal(self.losses(), other.losses())
         )
 
 

@@ -7,7 +7,6 @@ that slope, and so to give them a gradient.
 
 import math
 from bisect import bisect_left
-from typing import Any
 
 import numpy as np
 
@@ -79,7 +78,17 @@ class Envelope:
         return heights.min(axis=-1), heights.max(axis=-1)
 
 
-class RateAt(RocStatistic):
+class PointStatistic(RocStatistic):
+    """Its gradient is used only if the sample is large, which makes it `smooth`."""
+
+    def _gradient(self) -> Array:
+        raise NotImplementedError
+
+    def _slopes(self) -> Array:
+        return self._gradient() if self.smooth else super()._slopes()
+
+
+class RateAt(PointStatistic):
     """Sensitivity at a specificity or, in the mirror, specificity at a sensitivity."""
 
     def __init__(self, sample: Sample, least: float, *, mirror: bool) -> None:
@@ -90,9 +99,8 @@ class RateAt(RocStatistic):
         def measure(totals: Array) -> Array:
             return areas.sensitivity_at(areas.mirrored(totals) if mirror else totals, least)
 
-        large = _is_large(sample, sample.sizes[int(mirror)] * min(least, 1 - least))
-        name, gradient = f"{wanted} at {given} {least:g}", self._gradient if large else None
-        super().__init__(name, sample, measure, gradient, stratified=True)
+        super().__init__(f"{wanted} at {given} {least:g}", sample, measure, stratified=True)
+        self.smooth = _is_large(sample, sample.sizes[int(mirror)] * min(least, 1 - least))
 
     @lazy
     def envelope(self) -> Envelope:
@@ -105,26 +113,26 @@ class RateAt(RocStatistic):
             return int(tp.searchsorted((self.least - 1e-15) * tp[-1]))
         return int(fp.searchsorted((1 - self.least + 1e-15) * fp[-1], "right")) - 1
 
-    def _gradient(self, totals: Array, value: float) -> Array:
+    def _gradient(self) -> Array:
         x = 1 - self.least
         reach = CHORD * math.sqrt(x * (1 - x) / self.envelope.sizes[0])
         ends = np.clip([x - reach, x + reach], 0, 1)
         slope = (np.diff(self.envelope.height(ends)) / np.diff(ends)).item()
         by_fpr, by_tpr = (-1, slope) if self.mirror else (-slope, 1)
-        return _gradient_at(totals, self._cut(), by_fpr, by_tpr)
+        return _gradient_at(self.cells.totals, self._cut(), by_fpr, by_tpr)
 
     def limits(self, z: float) -> Limits:
         low, high = self.envelope.limits(1 - self.least, z)
         return Limits(float(low), float(high), "score")
 
 
-class EqualErrorRate(RocStatistic):
+class EqualErrorRate(PointStatistic):
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        name, value = "equal error rate", float(areas.equal_error_rate(sample.totals))
-        gradient = self._gradient if _is_large(sample, sample.sizes.max() * value) else None
-        traits: dict[str, Any] = {"stratified": True, "better": "lower", "value": value}
-        super().__init__(name, sample, areas.equal_error_rate, gradient, **traits)
+        super().__init__(
+            "equal error rate", sample, areas.equal_error_rate, stratified=True, better="lower"
+        )
+        self.smooth = _is_large(sample, sample.sizes.max() * self.value)
 
     @lazy
     def envelope(self) -> Envelope:
@@ -139,13 +147,13 @@ class EqualErrorRate(RocStatistic):
         flagged = self.sample.counts.flagged
         return flagged[:, cut] / flagged[:, -1]
 
-    def _gradient(self, totals: Array, value: float) -> Array:
-        reach = CHORD * math.sqrt(value * (1 - value) * (1 / self.envelope.sizes).sum())
+    def _gradient(self) -> Array:
+        reach = CHORD * math.sqrt(self.value * (1 - self.value) * (1 / self.envelope.sizes).sum())
         first, crossing, last = (self._cut(1 + step) for step in (-reach, 0, reach))
         run, rise = self._rates(last) - self._rates(max(first - 1, 0))
         before, after = self._rates(crossing - 1).sum(), self._rates(crossing).sum()
         cut = crossing - (after - 1) / (after - before)
-        return _gradient_at(totals, cut, rise / (run + rise), -run / (run + rise))
+        return _gradient_at(self.cells.totals, cut, rise / (run + rise), -run / (run + rise))
 
     def limits(self, z: float) -> Limits:
         # Zoom in on both places where the line of equal errors leaves the envelope.
@@ -160,11 +168,11 @@ class EqualErrorRate(RocStatistic):
         return Limits(low, high, "score")
 
 
-class Ks(RocStatistic):
+class Ks(PointStatistic):
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        gradient = self._gradient if _is_large(sample, math.inf) else None
-        super().__init__("KS", sample, areas.ks, gradient, stratified=True)
+        super().__init__("KS", sample, areas.ks, stratified=True)
+        self.smooth = _is_large(sample, math.inf)
 
     @lazy
     def _widest(self) -> int:
@@ -178,8 +186,8 @@ class Ks(RocStatistic):
     def _sign(self) -> int:
         return 1 if self.region.tpr.value >= self.region.fpr.value else -1
 
-    def _gradient(self, totals: Array, value: float) -> Array:
-        return _gradient_at(totals, self._widest, -self._sign, self._sign)
+    def _gradient(self) -> Array:
+        return _gradient_at(self.cells.totals, self._widest, -self._sign, self._sign)
 
     def limits(self, z: float) -> Limits:
         # The widest of many gaps flatters itself, by a number of standard errors that falls with
