@@ -110,7 +110,7 @@ class ChosenCut(Cut):
     def brief(self) -> dict[str, str]:
         row = super().brief()
         for name in RATES[:2]:
-            row[name] += f" ({number_text(self.honest.get(name, float('nan')))})"
+            row[name] += f" ({number_text(self.honest[name]) if self.honest else 'not checked'})"
         return row
 
 

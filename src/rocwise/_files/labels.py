@@ -40,7 +40,7 @@ def encode(cells: pl.Series) -> Coded:
 
 def may_need_all_rows(part: Coded) -> bool:
     """Whether a cell such as NA is here, whose meaning depends on the rest of the column."""
-    return bool(_keys(part.distinct).is_in(MAYBE_MISSING).any())
+    return bool(class_keys(part.distinct).is_in(MAYBE_MISSING).any())
 
 
 def decode(parts: Sequence[Coded], role: str, known: pl.Series | None = None) -> Converted:
@@ -53,7 +53,7 @@ def decode(parts: Sequence[Coded], role: str, known: pl.Series | None = None) ->
     spellings = pl.concat([*before, *(part.distinct for part in parts)]).str.strip_chars()
     if (spellings.str.len_bytes() != spellings.str.len_chars()).any():  # slow, so not for ASCII
         spellings = spellings.str.normalize("NFC")
-    keys = spellings.str.to_lowercase() if role == "identifier" else _keys(spellings)
+    keys = spellings.str.to_lowercase() if role == "identifier" else class_keys(spellings)
     absent = _is_missing(keys, role)
     keys = keys.set(absent, None)
 
@@ -78,7 +78,9 @@ def match_label(column: Any, typed: str) -> Any:
     """The label in `column` that a user means by `typed`, or `typed` itself if it cannot be one."""
     if isinstance(column, pl.Series):
         names = column.unique().cast(pl.String)
-        return next(iter(names.filter(_keys(names) == _keys(pl.Series([typed]))[0])), typed)
+        return next(
+            iter(names.filter(class_keys(names) == class_keys(pl.Series([typed]))[0])), typed
+        )
     number = _meaning(typed)
     if isinstance(number, str):
         return typed
@@ -95,7 +97,7 @@ def find_spelling(spellings: pl.Series, label: Any) -> str | None:
 
 def _meaning(text: str) -> Any:
     """A label's number or truth value, or else its key."""
-    key = _keys(pl.Series([text]))
+    key = class_keys(pl.Series([text]))
     number = _as_numbers(key)
     return key[0] if number is None else number[0]
 
@@ -105,7 +107,7 @@ def _expand(lookup: NDArray[Any], parts: Sequence[Coded]) -> NDArray[Any]:
     return np.concatenate([tables[at].take(part.codes) for at, part in enumerate(parts)])
 
 
-def _keys(spellings: pl.Series) -> pl.Series:
+def class_keys(spellings: pl.Series) -> pl.Series:
     """One key for all the spellings of a class: `Yes ` and `yes`, `1.0` and `1`."""
     text = spellings.str.normalize("NFC").str.to_lowercase().str.strip_chars()
     text = text.str.replace_all(r"\s+", " ").str.replace(r"^([+-]?[0-9]+)(\.0+|,00?)$", "$1")

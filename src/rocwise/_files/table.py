@@ -126,6 +126,11 @@ def read_batches(source: Source, roles: Mapping[str, str], **options: Any) -> It
                 known[name] = seen.unique(maintain_order=True)
 
 
+def batches_of(reader: Reader, roles: dict[str, str], options: Options) -> Iterator[Table]:
+    """The batches of one reader, each converted without regard to the others."""
+    return (_join([piece], roles, options, {}) for piece in _convert([reader], roles, options))
+
+
 def _convert(readers: Iterable[Reader], roles: dict[str, str], options: Options) -> Iterator[Piece]:
     """Convert each batch that has rows. An "auto" in `roles` is replaced once it is known."""
     for reader in readers:

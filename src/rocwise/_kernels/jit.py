@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
@@ -14,8 +16,17 @@ Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@cache
+def _helpers_version() -> float:
+    return max((path.stat().st_mtime for path in Path(__file__).parent.glob("*.py")), default=0)
+
+
 class _KernelCache(FunctionCache):
     """Numba's disk cache, made quick to load and harmless when it fails."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        # Numba watches only a kernel's own file, but the helpers compiled into it live in others.
+        return *super()._index_key(signature, codegen), _helpers_version()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first import its whole compiler, a quarter of a second that code which is

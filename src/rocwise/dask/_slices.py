@@ -7,11 +7,11 @@ from typing import Any
 import polars as pl
 
 from rocwise._files.formats import Options
-from rocwise._files.labels import _keys, match_label
+from rocwise._files.labels import class_keys, match_label
 from rocwise._files.parquet import Parquet
 from rocwise._files.reader import Batch
 from rocwise._files.sources import File
-from rocwise._files.table import Table, _convert, _join, read_batches
+from rocwise._files.table import Table, batches_of, read_batches
 
 
 class ParquetPart(Parquet):
@@ -37,9 +37,7 @@ def read_part(
     """The batches of one of a file's parts. Only a Parquet file has more than one."""
     if count == 1:
         return read_batches(file, roles, **options)
-    settings = Options(**options)
-    pieces = _convert([ParquetPart(file, list(roles), part, count)], roles, settings)
-    return (_join([piece], roles, settings, {}) for piece in pieces)
+    return batches_of(ParquetPart(file, list(roles), part, count), roles, Options(**options))
 
 
 def by_key(labels: Any, positive: Any) -> tuple[Any, Any, dict[str, str]]:
@@ -47,7 +45,7 @@ def by_key(labels: Any, positive: Any) -> tuple[Any, Any, dict[str, str]]:
     if not isinstance(labels, pl.Series):
         return labels, None if positive is None else match_label(labels, str(positive)), {}
     spellings = labels.dtype.categories  # type: ignore[attr-defined]
-    keys = _keys(spellings)
+    keys = class_keys(spellings)
     keyed = keys.cast(pl.Enum(keys)).gather(labels.to_physical())
-    wanted = None if positive is None else _keys(pl.Series([str(positive)]))[0]
+    wanted = None if positive is None else class_keys(pl.Series([str(positive)]))[0]
     return keyed, wanted, dict(zip(keys, spellings, strict=True))
