@@ -1,12 +1,10 @@
 """A scikit-learn classifier that decides by a threshold of your choosing."""
 
 import math
-import warnings
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import expit, logit
 from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.frozen import FrozenEstimator
@@ -33,7 +31,7 @@ METHODS = ("predict_proba", "decision_function")
 
 
 def _has_probabilities(model: "ThresholdClassifier") -> bool:
-    return hasattr(model.estimator, "predict_proba")
+    return model.probabilities and hasattr(model.estimator, "predict_proba")
 
 
 class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
@@ -49,15 +47,15 @@ class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     goal, at_least, at_most, confidence, prevalence
         As in `rocwise.Binary.best`.
     positive : label, optional
-        The class that a high score stands for. It is inferred as in `rocwise.binary`. With other
-        labels, the rarer class is taken with a warning, unless the goal treats both classes alike.
+        The class that a high score stands for. It is inferred as in `rocwise.binary`, and may also
+        be left out if the goal treats both classes alike.
     response_method : "auto", "predict_proba" or "decision_function"
         Where the scores come from; "auto" prefers probabilities.
     cv : int, splitter, iterable of splits or "prefit"
         The folds. "prefit" takes the estimator as it is, like `FrozenEstimator`.
-    centred : bool
-        Whether `predict_proba` is rescaled to be one half at the threshold, so that it agrees with
-        `predict` as scikit-learn requires. Pass False for the estimator's own probabilities.
+    probabilities : bool
+        Whether to offer the estimator's `predict_proba`. It is off by default, because scikit-learn
+        expects the most probable class to be the predicted one.
     n_jobs : int, optional
         How many folds to fit at once.
     random_state : int or None
@@ -91,14 +89,14 @@ class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         positive: Any = None,
         response_method: str = "auto",
         cv: Any = 5,
-        centred: bool = True,
+        probabilities: bool = False,
         n_jobs: int | None = None,
         random_state: Any = 0,
     ) -> None:
         self.estimator, self.threshold, self.goal = estimator, threshold, goal
         self.at_least, self.at_most = at_least, at_most
         self.confidence, self.prevalence, self.positive = confidence, prevalence, positive
-        self.response_method, self.cv, self.centred = response_method, cv, centred
+        self.response_method, self.cv, self.probabilities = response_method, cv, probabilities
         self.n_jobs, self.random_state = n_jobs, random_state
 
     def fit(
@@ -119,7 +117,7 @@ class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             remedy = "Fit it first; under cross-validation, wrap it in FrozenEstimator as well."
             check_is_fitted(self.estimator, msg=f"%(name)s is not fitted. {remedy}")
         self.classes_ = _two_classes(self.estimator.classes_ if prefit else np.unique(y), y)
-        self.positive_ = self._find_positive(y)
+        self.positive_ = self._find_positive()
         self._method = self._find_method()
         self._check_threshold()
         if sample_weight is not None and not prefit:
@@ -136,20 +134,14 @@ class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.estimator_, self.threshold_ = fitted, None if chosen is None else float(chosen)
         return self
 
-    def _find_positive(self, y: Array) -> Any:
-        first, second = labels = self.classes_.tolist()
+    def _find_positive(self) -> Any:
+        labels = self.classes_.tolist()
         try:
             classified = classify_levels(labels, self.positive, "y")
         except PositiveClassError:
-            if self.positive is not None:
-                raise
-            if self._treats_classes_alike():
-                return second
-            # scikit-learn requires a classifier to take any two labels, so this is no error.
-            rarer = first if np.mean(y == first) < 0.5 else second
-            remedy = f"Pass positive={first!r} or positive={second!r}."
-            warnings.warn(f"Taking the rarer class, {rarer!r}, as positive. {remedy}", stacklevel=3)
-            return rarer
+            if self.positive is None and self._treats_classes_alike():
+                return labels[1]
+            raise
         assert classified is not None
         return classified[1]
 
@@ -249,12 +241,7 @@ class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     def decision_function(self, X: Any) -> Array:
         """The score's distance from the threshold: above zero where `classes_[1]` is predicted."""
         check_is_fitted(self, "threshold_")
-        return self._margins(self._checked_scores(X))
-
-    def _checked_scores(self, X: Any) -> Array:
-        return for_new_scores(as_floats, self._scores(self.estimator_, X))
-
-    def _margins(self, scores: Array) -> Array:
+        scores = for_new_scores(as_floats, self._scores(self.estimator_, X))
         second = self.positive_ == self.classes_[1]
         if self.threshold_ is None:  # Still in the scores' order, but never on the positive side.
             return (-1 if second else 1) * (1 + np.logaddexp(0, -scores))
@@ -269,22 +256,9 @@ class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
     @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
-        """The estimator's probabilities, with their odds divided by the threshold's if `centred`.
-
-        That is what class weights do to a model's probabilities. For risks at face value, pass
-        `centred=False` or use `estimator_.predict_proba`.
-        """
+        """The estimator's own probabilities, which the threshold does not change."""
         check_is_fitted(self, "threshold_")
-        if not self.centred:
-            return self.estimator_.predict_proba(X)
-        scores = self._checked_scores(X)
-        log_odds = margins = self._margins(scores)
-        if self._method == "predict_proba" and self.threshold_ is not None:
-            sizes = np.abs(_finite_logit(scores) - _finite_logit(self.threshold_))
-            log_odds = np.where(margins > 0, sizes, -sizes)
-        # Rounding must not put a row on the other side of one half.
-        log_odds = np.where(margins > 0, log_odds.clip(1e-15), log_odds)
-        return expit(np.column_stack((-log_odds, log_odds)))
+        return self.estimator_.predict_proba(X)
 
     @property
     def n_features_in_(self) -> int:
@@ -302,10 +276,6 @@ class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         tags.input_tags = replace(get_tags(self.estimator).input_tags)
         tags.classifier_tags.multi_class = False
         return tags
-
-
-def _finite_logit(probabilities: Any) -> Array:
-    return logit(np.clip(probabilities, math.ulp(0), math.nextafter(1, 0)))
 
 
 def _two_classes(classes: Any, y: Array) -> Array:

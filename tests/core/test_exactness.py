@@ -11,7 +11,6 @@ from pytest import approx
 
 import rocwise as rw
 
-
 pytestmark = pytest.mark.kernels
 
 

@@ -34,13 +34,8 @@ def _one_thread():
 
 
 @parametrize_with_checks(
-    [
-        ThresholdClassifier(LogisticRegression()),
-        ThresholdClassifier(LogisticRegression(), goal="f1"),
-        ThresholdClassifier(RidgeClassifier(), threshold=0.1),
-    ]
+    [ThresholdClassifier(LogisticRegression()), ThresholdClassifier(RidgeClassifier(), threshold=0)]
 )
-@pytest.mark.filterwarnings("ignore:Taking the rarer class")
 def test_estimator_checks(estimator, check):
     check(estimator)
 
@@ -111,7 +106,7 @@ def test_pipelines_grid_searches_and_data_frames():
     search = GridSearchCV(pipeline, grid, scoring="f1", cv=3).fit(frame, y)
     assert search.best_params_["thresholdclassifier__goal"] == "f1"
     inner = make_pipeline(StandardScaler(), LogisticRegression())
-    model = ThresholdClassifier(inner, centred=False).fit(frame, y, sample_weight=1 + 9 * y)
+    model = ThresholdClassifier(inner, probabilities=True).fit(frame, y, sample_weight=1 + 9 * y)
     assert list(model.feature_names_in_) == list("abcdef")
     assert model.predict_proba(frame)[:, 1].mean() > 0.5
     assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(frame), model.predict(frame))
@@ -126,33 +121,6 @@ def test_folds_that_test_rows_never_or_twice(cv):
     assert 0.17 < model.cutoff_.confusion.flagged_share <= 0.2
 
 
-@pytest.mark.parametrize("positive", [0, 1])
-@pytest.mark.parametrize("threshold", [0, 0.2, 0.5, 1, None])
-def test_probabilities_agree_with_predictions(positive, threshold):
-    forest = RandomForestClassifier(5, random_state=0)  # Its scores hit the thresholds exactly.
-    options = {"goal": "sensitivity", "at_most": {"flagged": 0}} if threshold is None else {}
-    model = ThresholdClassifier(forest, threshold=threshold, positive=positive, **options).fit(X, y)
-    assert np.array_equal(model.predict_proba(X).argmax(axis=1), model.predict(X))
-    assert model.predict_proba(X).sum(axis=1) == pytest.approx(1)
-
-
-def test_probabilities_are_centred_on_the_threshold_unless_declined():
-    own = LogisticRegression().fit(X, y).predict_proba(X)
-    model = ThresholdClassifier(LogisticRegression(), threshold=0.2).fit(X, y)
-    weighted = own / [0.8, 0.2]
-    assert model.predict_proba(X) == pytest.approx(weighted / weighted.sum(axis=1, keepdims=True))
-    assert np.array_equal(model.set_params(centred=False).predict_proba(X), own)
-
-
-@pytest.mark.parametrize(("rare", "common"), [("fraud", "legit"), ("spam", "ham")])
-def test_unknown_labels_make_the_rarer_class_positive_and_say_so(rare, common):
-    with pytest.warns(UserWarning, match=f"the rarer class, '{rare}'"):
-        model = ThresholdClassifier(LogisticRegression(), goal="f1").fit(
-            X, np.where(y, rare, common)
-        )
-    assert model.positive_ == rare
-
-
 def test_a_precomputed_kernel():
     plain = ThresholdClassifier(SVC(kernel="linear")).fit(X, y)
     kernel = ThresholdClassifier(SVC(kernel="precomputed")).fit(X @ X.T, y)
@@ -162,7 +130,8 @@ def test_a_precomputed_kernel():
 @pytest.mark.parametrize(
     ("options", "labels", "message"),
     [
-        ({"positive": "Fraud!"}, np.where(y, "fraud", "legit"), "Say which is the positive class"),
+        ({"goal": "f1"}, np.where(y, "fraud", "legit"), "Say which is the positive class"),
+        ({"threshold": 0.2}, np.where(y, "fraud", "legit"), "Say which is the positive class"),
         ({"threshold": 30}, y, "the scores are probabilities"),
         ({"threshold": 0.3, "goal": "f1"}, y, "only one of them"),
         ({"cv": "prefit"}, y, "not fitted"),

@@ -8,9 +8,9 @@ from rocwise._command.requests import Compare
 from rocwise._command.results import Results
 from rocwise._command.two_classes import evaluate
 from rocwise._core.errors import InputError
+from rocwise._evaluations.comparisons import Comparisons
 from rocwise._evaluations.display import Summary, Table, summary_of
 from rocwise._evaluations.measures import NO_THRESHOLD, WHOLE_CURVE, rate_named, take_measure
-from rocwise._evaluations.models import Comparisons
 from rocwise._inference.compare import Comparison, compare
 
 NOT_PASSED = 1

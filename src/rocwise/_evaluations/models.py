@@ -9,8 +9,7 @@ import numpy as np
 from rocwise._core.containers import named_columns
 from rocwise._core.errors import InputError, check_choice, listed
 from rocwise._evaluations.binary import Binary, row_samples
-from rocwise._evaluations.comparisons import Comparisons as Comparisons
-from rocwise._evaluations.comparisons import CurveComparisons
+from rocwise._evaluations.comparisons import Comparisons, CurveComparisons
 from rocwise._evaluations.display import Plotted, Summary, Table, estimate_row
 from rocwise._evaluations.measures import NO_THRESHOLD, Measure, add_estimates, cut_of, take_measure
 from rocwise._inference.bootstrap import Resampling

@@ -24,7 +24,7 @@ def build_trie(ends: Array) -> Trie:
     """Index ascending bins, given their first and last keys. No bin is the bin after the last."""
     count = ends.shape[1]
     nodes, room = np.empty((2 * count + 1, 4), np.int64), 16 * count + 16
-    while (used := _build(*ends, nodes, cells := np.empty(room, np.int32)))[0] < 0:
+    while (used := _build(ends[0], ends[1], nodes, cells := np.empty(room, np.int32)))[0] < 0:
         room *= 2
     return Trie(nodes[: used[0]].copy(), cells[: used[1]].copy())
 
