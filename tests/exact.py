@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from fractions import Fraction
+from itertools import pairwise
 from math import inf
 
 import numpy as np
@@ -50,7 +51,7 @@ def roc_points(truth, scores, weights=None):
 
 def area_between(points, low, high):
     area = 0
-    for (x0, y0), (x1, y1) in zip(points, points[1:], strict=False):
+    for (x0, y0), (x1, y1) in pairwise(points):
         left, right = max(x0, Fraction(low)), min(x1, Fraction(high))
         if left < right:
             area += (right - left) * (y0 + (y1 - y0) * ((left + right) / 2 - x0) / (x1 - x0))

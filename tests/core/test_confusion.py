@@ -8,7 +8,6 @@ import pytest
 from exact import READERS_SCORES, READERS_TRUTH
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
 from sklearn import metrics
 
 import rocwise as rw
@@ -52,8 +51,8 @@ def test_rates_equal_scikit_learn(counts):
         "flagged_share": predicted.mean(),
         "prevalence": truth.mean(),
     }
-    assert {name: getattr(c, name) for name in wanted} == approx(wanted)
-    assert c.fbeta(0.5) == approx(metrics.fbeta_score(truth, predicted, beta=0.5))
+    assert {name: getattr(c, name) for name in wanted} == pytest.approx(wanted)
+    assert c.fbeta(0.5) == pytest.approx(metrics.fbeta_score(truth, predicted, beta=0.5))
 
 
 @given(COUNTS)
@@ -62,8 +61,8 @@ def test_another_prevalence_is_like_more_negatives(counts):
     rarer = rw.Confusion(tp=tp, fp=9 * fp, fn=fn, tn=9 * tn)
     moved = rw.Confusion(tp=tp, fp=fp, fn=fn, tn=tn).at_prevalence(rarer.prevalence)
     for name in RATES.keys() - {"flagged"}:
-        assert moved.rate(name) == approx(float(rarer.rate(name)))
-    assert moved.matrix / sum(counts) == approx(rarer.matrix / rarer.matrix.sum())
+        assert moved.rate(name) == pytest.approx(float(rarer.rate(name)))
+    assert moved.matrix / sum(counts) == pytest.approx(rarer.matrix / rarer.matrix.sum())
 
 
 def test_zero_over_zero_is_undefined():

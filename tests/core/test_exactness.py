@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
 
 import rocwise as rw
 
@@ -15,7 +14,7 @@ pytestmark = pytest.mark.kernels
 
 
 def close(value):
-    return approx(float(value), abs=1e-12)
+    return pytest.approx(float(value), abs=1e-12)
 
 
 @given(exact.samples())
@@ -38,8 +37,8 @@ def test_table_lists_every_cut(sample):
     table = rw.binary(truth, scores, sample_weight=weights).table()
     assert math.isnan(table["threshold"][0])
     assert table["threshold"][1:].tolist() == list(thresholds)
-    assert table["tp"] == approx([0, *map(float, tp)])
-    assert table["fp"] == approx([0, *map(float, fp)])
+    assert table["tp"] == pytest.approx([0, *map(float, tp)])
+    assert table["fp"] == pytest.approx([0, *map(float, fp)])
 
 
 @given(exact.samples(), exact.SCORE_KINDS.flatmap(lambda kind: kind), st.booleans(), st.booleans())
@@ -75,9 +74,9 @@ def test_partial_areas(sample, ends):
     assert ev.auc(tpr=(low, high)) == close(beside)
     best, chance = high - low, (high**2 - low**2) / 2
     standardized = ev.auc(fpr=(low, high), standardized=True)
-    assert standardized == approx((1 + (under - chance) / (best - chance)) / 2, abs=1e-10)
+    assert standardized == pytest.approx((1 + (under - chance) / (best - chance)) / 2, abs=1e-10)
     standardized = ev.auc(tpr=(low, high), standardized=True)
-    assert standardized == approx((1 + (beside - best + chance) / chance) / 2, abs=1e-10)
+    assert standardized == pytest.approx((1 + (beside - best + chance) / chance) / 2, abs=1e-10)
 
 
 @given(exact.samples(), st.integers(0, 10))
@@ -105,7 +104,7 @@ def test_curves(sample):
     }
     for kind, (x, y) in wanted.items():
         curve = ev.curve(kind)
-        assert (curve.x, curve.y) == (approx(x), approx(y))
+        assert (curve.x, curve.y) == (pytest.approx(x), pytest.approx(y))
         assert len(curve.thresholds) == len(x)
 
 

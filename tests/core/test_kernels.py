@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
 
 import rocwise as rw
 from rocwise import metrics
@@ -64,7 +63,7 @@ def test_every_shape_is_exact(shape, rows, prevalence):
         assert table["threshold"][1:].tolist() == distinct.tolist()
         assert np.array_equal(table["tp"][1:], tp)
         assert np.array_equal(table["fp"][1:], fp)
-        assert rw.binary(truth, scores, None, "lower", frequency).auc() == approx(1 - auc)
+        assert rw.binary(truth, scores, None, "lower", frequency).auc() == pytest.approx(1 - auc)
         sample = rw.binary(truth, scores, frequency=frequency)._sample
         columns = sample.of_rows % len(distinct)
         assert np.array_equal(sample.counts.scores[columns], scores)
@@ -117,8 +116,8 @@ def test_long_sums_of_fractions_do_not_drift():
     truth, scores, _ = draw("mostly signed zeros", 2_000_000)
     plain = rw.binary(truth, scores)
     tenths = rw.binary(truth, scores, sample_weight=np.full(len(truth), 0.1))
-    assert tenths.auc() == approx(float(plain.auc()), abs=1e-13)
-    assert tenths.average_precision() == approx(float(plain.average_precision()), abs=1e-13)
+    assert tenths.auc() == pytest.approx(float(plain.auc()), abs=1e-13)
+    assert tenths.average_precision() == pytest.approx(float(plain.average_precision()), abs=1e-13)
 
 
 @pytest.mark.parametrize("shape", ["normal", "spike", "mostly signed zeros"])

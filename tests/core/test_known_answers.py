@@ -4,8 +4,8 @@ import json
 import math
 
 import numpy as np
+import pytest
 from exact import READERS_SCORES, READERS_TRUTH, stacked
-from pytest import approx
 
 import rocwise as rw
 
@@ -13,7 +13,7 @@ import rocwise as rw
 def test_readers():
     ev = rw.binary(READERS_TRUTH, READERS_SCORES)
     assert ev.auc() == 97 / 108
-    assert ev.average_precision() == approx(0.935509, abs=1e-6)
+    assert ev.average_precision() == pytest.approx(0.935509, abs=1e-6)
     assert ev.at(0.55) == rw.Confusion(tp=7, fp=1, fn=2, tn=5)
 
 
@@ -44,7 +44,7 @@ def test_average_precision_is_not_a_trapezoid():
 def test_partial_areas_say_which_they_are():
     ev = rw.binary(*stacked([4, 2], [3, 1]))
     raw, standardized = ev.auc(fpr=(0, 0.5)), ev.auc(fpr=(0, 0.5), standardized=True)
-    assert (raw, standardized) == (1 / 4, approx(2 / 3))
+    assert (raw, standardized) == (1 / 4, pytest.approx(2 / 3))
     assert "raw" in repr(raw)
     assert "standardized" in repr(standardized)
 
