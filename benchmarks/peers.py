@@ -55,13 +55,13 @@ def core():
 
     def our_curve():
         curve = rw.binary(y, s).curve("roc")
-        return len(curve.thresholds) - 1, curve.x[len(y) // 2], curve.y[len(y) // 2]
+        return len(curve.thresholds) - 1, (curve.x.sum() + curve.y.sum()) / len(y)
 
     def rapid_curve():
         long = rapid.confusion_matrix_at_thresholds(
             y, s, metrics=["fpr", "tpr"], strategy="cum_sum"
         )
-        return len(long) // 2, long["value"][len(y) - 2], long["value"][len(y) - 1]
+        return len(long) // 2, long["value"].sum() / len(y)
 
     race("Whole ROC curve, 5·10^6", our_curve, {"rapidstats": rapid_curve}, 3)
 

@@ -17,8 +17,8 @@ from rocwise._kernels.sorting import sort_keys
 from rocwise._kernels.threads import run_all, spans, threads_for
 
 ONE_BUCKET = 1 << 15
-BUCKET_ROWS = 1 << 13
-MOST_BUCKETS = 1 << 10
+BUCKET_ROWS = 1 << 12
+MOST_BUCKETS = 1 << 9
 SAMPLES_PER_BUCKET = 8
 NO_CARGO = frozen(np.empty(0, np.int64))
 
