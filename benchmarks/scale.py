@@ -11,11 +11,13 @@ import argparse
 import logging
 import os
 import resource
+import subprocess
 import sys
 import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import data
 import numpy as np
@@ -113,6 +115,7 @@ def cluster(folder):
 
     write_files(folder / "warm", 200_000)
     with (
+        patch.dict(os.environ),  # Dask sets OMP_NUM_THREADS=1 here, for its workers to inherit.
         LocalCluster(
             n_workers=thread_count(),
             threads_per_worker=1,
@@ -229,6 +232,11 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()!r}")
-    for name in arguments.parts or PARTS:
+    if len(arguments.parts) == 1:
         with tempfile.TemporaryDirectory(prefix="rocwise-scale-") as scratch:
-            PARTS[name](arguments.fraction, Path(scratch))
+            PARTS[arguments.parts[0]](arguments.fraction, Path(scratch))
+    else:
+        # A process each, or one part's peak memory would count against the next.
+        for name in arguments.parts or PARTS:
+            command = [sys.executable, __file__, name, "--fraction", str(arguments.fraction)]
+            subprocess.run(command, check=True)

@@ -117,7 +117,7 @@ def _code_two(array: Array) -> Labels | None:
         found = np.count_nonzero(array[span] == pair[0])
         return int(found + np.count_nonzero(np.equal(array[span], pair[1], out=is_second[span])))
 
-    if sum(run_spans(matches, len(array))) < len(array):
+    if sum(run_spans(matches, len(array), light=not as_words)) < len(array):
         return None
     return Labels(is_second.view(np.uint8), pair.tolist())
 

@@ -39,7 +39,7 @@ def exact_copy(array: Array, missing: Array | None, argument: str) -> tuple[Arra
             part[:] = source[span]
             return has_nan(part)
 
-        if not any(run_spans(copy, len(array))):
+        if not any(run_spans(copy, len(array), light=True)):
             return array, _if_any(missing)
         is_nan = np.isnan(array)
     return array, _if_any(is_nan if missing is None else is_nan | missing)

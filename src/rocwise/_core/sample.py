@@ -11,12 +11,11 @@ from rocwise._core.errors import InputError, check_choice
 from rocwise._core.intake import check_any_rows
 from rocwise._core.labels import Labels
 from rocwise._core.lazy import lazy
-from rocwise._core.numbers import Number, flags, has_nan, rankable
+from rocwise._core.numbers import Number, flags, rankable
 from rocwise._core.positive import split_classes
 from rocwise._core.rows import Rows
 from rocwise._kernels.jit import Array
 from rocwise._kernels.pairs import ranked_pair_share
-from rocwise._kernels.partition import ONE_BUCKET
 
 
 class Classes(NamedTuple):
@@ -129,28 +128,6 @@ class RowSample(Sample):
         """The rows with these numbers. They may lack a class."""
         columns = self.is_positive[rows], self.scores[rows], self.rows.take(rows)
         return RowSample(*columns, self.classes, self.descending)
-
-
-def plain_sample(y_true: Any, y_score: Any, descending: bool) -> RowSample | None:
-    """Small, clean arrays of 0/1 labels and floats, for which the full intake would take longer
-    than the AUC. None for anything else, bad input included."""
-    if not (
-        type(y_true) is type(y_score) is np.ndarray
-        and y_true.shape == y_score.shape == (y_true.size,)
-        and y_true.size <= ONE_BUCKET
-        and y_true.dtype.kind in "biu"
-        and y_score.dtype.char in "df"
-    ):
-        return None
-    boolean, scores = y_true.dtype.kind == "b", y_score.astype(np.float64)
-    is_positive = y_true.view(np.uint8).astype(np.bool_) if boolean else y_true == 1
-    positives = np.count_nonzero(is_positive)
-    if not 0 < positives < len(scores) or has_nan(scores):
-        return None
-    if not boolean and np.count_nonzero(y_true) > positives:
-        return None
-    classes = Classes(True, False) if boolean else Classes(1, 0)
-    return RowSample(is_positive, scores, Rows(len(scores)), classes, descending)
 
 
 def cross_tabulate(is_positive: Array, flagged: Array, rows: Rows) -> Cells:

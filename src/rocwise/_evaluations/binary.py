@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from rocwise._core.intake import Intake
 from rocwise._core.numbers import as_threshold
+from rocwise._core.plain import plain_sample
 from rocwise._core.rates import find_rate
-from rocwise._core.sample import RowSample, Sample, binary_truth, is_descending, plain_sample
+from rocwise._core.sample import RowSample, Sample, binary_truth, is_descending
 from rocwise._core.text import rule_text
 from rocwise._evaluations import decisions  # noqa: F401 (it registers its curves)
 from rocwise._evaluations.calibration import CalibrationCurve, calibration_curve
@@ -256,12 +257,12 @@ def binary(
     >>> binary(["no", "no", "yes", "yes"], [0.1, 0.4, 0.35, 0.8]).auc()
     AUC = 0.750
     """
+    sample = None
     if positive is sample_weight is frequency is cluster is None and missing == "raise":
-        plain = plain_sample(y_true, y_score, is_descending(direction))
-        if plain is not None:
-            return Binary(plain)
-    options = positive, direction, sample_weight, frequency, cluster, missing
-    (sample,) = row_samples(y_true, {"y_score": y_score}, *options)
+        sample = plain_sample(y_true, y_score, is_descending(direction))
+    if sample is None:
+        options = positive, direction, sample_weight, frequency, cluster, missing
+        (sample,) = row_samples(y_true, {"y_score": y_score}, *options)
     name = getattr(y_score, "name", None)
     return Binary(sample, name if isinstance(name, str) and name else None)
 
