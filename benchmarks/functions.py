@@ -6,6 +6,7 @@ from pathlib import Path
 import data
 import numpy as np
 import scors
+from peers import precision_peers
 from race import duration, fastest, heading, row, timed
 from rapidstats import metrics as rapid
 from scipy import stats
@@ -45,11 +46,7 @@ def _jobs(rows, shape, folder):
     yield "The same, clustered", lambda: [*ev(cluster=clusters).auc().ci()], {}
     peers = {"scors": lambda: scors.roc_auc(y, s, max_fpr=0.2)}
     yield "Partial AUC", lambda: ev().auc(fpr=(0, 0.2), standardized=True), peers
-    peers = {
-        "scors": lambda: scors.average_precision(y, s),
-        "rapidstats": lambda: rapid.average_precision(y, s),
-    }
-    yield "`average_precision()`", lambda: ev().average_precision(), peers
+    yield "`average_precision()`", lambda: ev().average_precision(), precision_peers(y, s)
     yield "`ks()`", lambda: ev().ks(), {"rapidstats": lambda: rapid.max_ks(y, s)}
     yield "`equal_error_rate().ci()`", lambda: [*ev().equal_error_rate().ci()], {}
     yield "`sensitivity_at(0.9).ci()`", lambda: [*ev().sensitivity_at(0.9).ci()], {}

@@ -27,6 +27,13 @@ def auc_peers(y, s, w=None):
     }
 
 
+def precision_peers(y, s):
+    return {
+        "scors": lambda: scors.average_precision(y, s),
+        "rapidstats": lambda: rapid.average_precision(y, s),
+    }
+
+
 def core():
     """AUC, average precision and curves"""
     heading(core.__doc__)
@@ -47,10 +54,7 @@ def core():
         auc_peers(y, s, w),
         4,
     )
-    peers = {
-        "scors": lambda: scors.average_precision(y, s),
-        "rapidstats": lambda: rapid.average_precision(y, s),
-    }
+    peers = precision_peers(y, s)
     race("Average precision, 5·10^6", lambda: rw.binary(y, s).average_precision(), peers, 4)
 
     def our_curve():
@@ -184,14 +188,34 @@ def _forms(rows):
         yield name, truth, scores, peers
 
 
+def _ratio(label, ours, peers):
+    own, _, theirs = fastest(label, ours, peers, 1e-6)
+    return f"{theirs / own:.1f}x" + ("" if theirs / own >= 2 else " (**missed**)")
+
+
 def shapes(powers=(4, 5, 6, 7)):
     """AUC on every shape of input: times faster than the faster of scors and rapidstats"""
     ratios = {}
     for power in powers:
         for name, truth, scores, peers in _forms(10**power):
-            own, _, theirs = fastest(name, lambda: rw.binary(truth, scores).auc(), peers, 1e-6)
-            mark = "" if theirs / own >= 2 else " (**missed**)"
-            ratios.setdefault(name, []).append(f"{theirs / own:.1f}x{mark}")
+            ratio = _ratio(name, lambda: rw.binary(truth, scores).auc(), peers)
+            ratios.setdefault(name, []).append(ratio)
     heading(shapes.__doc__, "Input", *(f"10^{power} rows" for power in powers))
     for name, cells in ratios.items():
         row(name, *cells)
+
+
+def tables(powers=(4, 6)):
+    """Areas that need the count table, on every shape: times faster than the faster peer"""
+    columns = [f"{area}, 10^{p}" for area in ("Average precision", "Weighted AUC") for p in powers]
+    heading(tables.__doc__, "Input", *columns)
+    for shape in data.SHAPES:
+        precisions, weighted = [], []
+        for power in powers:
+            y, s = data.binary(10**power, shape)
+            w = data.weights(len(y)).astype(s.dtype)
+            peers = precision_peers(y, s)
+            precisions.append(_ratio(shape, lambda: rw.binary(y, s).average_precision(), peers))
+            peers = auc_peers(y, s, w)
+            weighted.append(_ratio(shape, lambda: rw.binary(y, s, sample_weight=w).auc(), peers))
+        row(shape, *precisions, *weighted)

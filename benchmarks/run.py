@@ -17,6 +17,7 @@ PARTS = {
         peers.thresholds,
         peers.classes,
         peers.shapes,
+        peers.tables,
         processes.processes,
         processes.memory,
         functions,

@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 
 from rocwise._core.containers import library_of
+from rocwise._core.intake import WEIGHT_RANGE
 from rocwise._core.rows import Rows
 from rocwise._core.sample import Classes, RowSample
 from rocwise._kernels.checks import copy_plain
-from rocwise._kernels.jit import frozen
+from rocwise._kernels.jit import Array, frozen
 
 # Beyond this the intake's cost no longer shows, and its threads pay.
 MOST_ROWS = 1 << 18
 BOOLEANS, NUMBERS = Classes(True, False), Classes(1, 0)
 
 
-def plain_sample(y_true: Any, y_score: Any, descending: bool) -> RowSample | None:
+def plain_sample(y_true: Any, y_score: Any, weights: Any, descending: bool) -> RowSample | None:
     """The sample of two NumPy arrays, or of two pandas or Polars columns; None if not plain."""
     index = None
     if type(y_true) is type(y_score) and type(y_true).__name__ == "Series":
@@ -44,5 +45,14 @@ def plain_sample(y_true: Any, y_score: Any, descending: bool) -> RowSample | Non
     given = frozen(np.ascontiguousarray(y_true)), frozen(np.ascontiguousarray(y_score))
     if not 0 < copy_plain(*given, is_positive, scores) < rows:
         return None
+    if weights is not None and (weights := _plain_weights(weights, rows)) is None:
+        return None
     classes = BOOLEANS if boolean else NUMBERS
-    return RowSample(is_positive, scores, Rows(rows, index=index), classes, descending)
+    return RowSample(is_positive, scores, Rows(rows, weights, index=index), classes, descending)
+
+
+def _plain_weights(weights: Any, rows: int) -> Array | None:
+    if type(weights) is not np.ndarray or weights.shape != (rows,) or weights.dtype.kind != "f":
+        return None
+    copied, (least, most) = weights.astype(np.float64), WEIGHT_RANGE
+    return copied if least <= copied.min() and copied.max() <= most else None

@@ -258,8 +258,8 @@ def binary(
     AUC = 0.750
     """
     sample = None
-    if positive is sample_weight is frequency is cluster is None and missing == "raise":
-        sample = plain_sample(y_true, y_score, is_descending(direction))
+    if positive is frequency is cluster is None and missing == "raise":
+        sample = plain_sample(y_true, y_score, sample_weight, is_descending(direction))
     if sample is None:
         options = positive, direction, sample_weight, frequency, cluster, missing
         (sample,) = row_samples(y_true, {"y_score": y_score}, *options)
