@@ -102,7 +102,10 @@ def test_flagging_nobody(positive):
 def test_pipelines_grid_searches_and_data_frames():
     frame = pd.DataFrame(X, index=np.arange(300)[::-1], columns=list("abcdef"))
     pipeline = make_pipeline(StandardScaler(), ThresholdClassifier(LogisticRegression(), cv=3))
-    grid = {"thresholdclassifier__goal": ["ppv", "f1"], "thresholdclassifier__estimator__C": [1, 9]}
+    grid = {
+        "thresholdclassifier__goal": ["ppv", "f1"],
+        "thresholdclassifier__estimator__tol": [1e-4, 1e-3],
+    }
     search = GridSearchCV(pipeline, grid, scoring="f1", cv=3).fit(frame, y)
     assert search.best_params_["thresholdclassifier__goal"] == "f1"
     inner = make_pipeline(StandardScaler(), LogisticRegression())
