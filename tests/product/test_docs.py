@@ -38,7 +38,7 @@ def run_python(code, namespace, page):
 def run_commands(code):
     printed = ""
     for line in code.replace("\\\n", " ").splitlines():
-        command = line.split("&& ")[-1]
+        command = line.split("&& ")[-1].removeprefix("python -m ")
         if command.startswith("rocwise "):
             result = CliRunner().invoke(app, shlex.split(command, comments=True)[1:])
             assert result.exit_code == 0, (command, result.output, result.exception)
