@@ -172,6 +172,10 @@ def test_the_command_writes_it_even_if_the_gate_is_shut(run, tmp_path):
     text = path.read_text(encoding="utf-8")
     assert all(f"{ev.sensitivity_at(fpr=1e-4):.3f}" in text for ev in PAIR.values())
     assert "Note: 200 negatives cannot resolve" in text
+    for name, status in ("step_summary", 1), ("scores.csv", 2):
+        out = tmp_path / name
+        run("compare", "--gate", "--markdown", out, *options, scores=["m15", "m0"], status=status)
+        assert out.exists() == (status == 1)
     assert "Add --gate" in run("compare", "--markdown", path, scores=["m15", "m0"], status=2)
 
 

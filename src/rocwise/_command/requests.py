@@ -236,7 +236,7 @@ class Compare(OnData):
     ] = False
     markdown: Annotated[
         Path | None,
-        Option(metavar="OUT", help="Write the gate's summary as .md, for a pull request."),
+        Option(metavar="OUT", help="Write the gate's summary as Markdown, for a pull request."),
     ] = None
     alternative: Annotated[
         Literal["two-sided", "greater", "less"], Option(help="For the first minus the second.")
@@ -260,7 +260,8 @@ class Compare(OnData):
         )
         self.is_concordance = bool(timing) and self.statistic in CONCORDANCES
         timing.need_horizon({f"--statistic {self.statistic}": not self.is_concordance})
-        check_suffix("--markdown", self.markdown, (".md", ".markdown"))
+        if self.markdown and self.markdown.suffix:  # GitHub's step summary has none.
+            check_suffix("--markdown", self.markdown, (".md", ".markdown", ".txt"))
         if self.markdown and not self.gate:
             raise InputError("--markdown sums up a gate. Add --gate, or use --table for the tests.")
         if self.against and self.data.scores:
