@@ -52,7 +52,11 @@ class Criterion:
         self.stated, self.needs = better, "table"
         # Whether it has no positive class even among two, as a macro average has none.
         self.is_of_all_classes = False
-        if isinstance(measure, str):
+        self._rate_name = ""  # A name, since a Rate cannot be pickled.
+        if isinstance(self.measure, str):
+            with suppress(InputError):
+                find_rate(self.measure)
+                self._rate_name = self.measure
             found, example = self._tried()
             self.is_of_all_classes = not isinstance(example, Binary)
             self.stated, self.needs = better or found.better, found.needs.kind
@@ -69,9 +73,7 @@ class Criterion:
 
     @property
     def rate(self) -> Rate | None:
-        with suppress(InputError):
-            return find_rate(self.measure) if isinstance(self.measure, str) else None
-        return None
+        return find_rate(self._rate_name) if self._rate_name else None
 
     @property
     def is_of_numbers(self) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -51,11 +53,7 @@ class Scorer:
         y_true: Column | Columns,
         sample_weight: Column | None = None,
     ) -> float:
-        criterion = self._criterion
-        evaluation = self._evaluation(estimator, X, y_true, sample_weight)
-        # Predicted classes come as scores of 0 and 1.
-        is_flagged = criterion.rate and hasattr(evaluation, "at")
-        value, better = criterion.value(evaluation, 1 if is_flagged else None)
+        value, better = self._value(self._evaluation(estimator, X, y_true, sample_weight))
         return 0 - value if better == "lower" else value
 
     def _evaluation(self, estimator: Any, X: Any, truth: Any, weights: Any) -> Any:
@@ -70,17 +68,24 @@ class Scorer:
             output = getattr(estimator, self._method(estimator, many=True))(X)
             return multilabel(truth, _of_labels(estimator, output), sample_weight=weights)
         classes = [-1, 1] if is_outlier_detector(estimator) else estimator.classes_.tolist()
-        positive = self._positive_among(classes)
         if criterion.rate and criterion.threshold is None:
-            predicted = np.ravel(estimator.predict(X))
-            if positive is None:
-                return multiclass(truth, predicted, _with_unseen(classes, truth), None, weights)
-            return one_against_rest(truth, predicted == positive, classes, positive, weights)
+            return self._of_predicted(truth, np.ravel(estimator.predict(X)), classes, weights)
+        positive = self._positive_among(classes)
         method = self._method(estimator, many=len(classes) > 2)
         output = np.asarray(getattr(estimator, method)(X))
         if len(classes) == 2 and output.shape[1:] == (1,):
             output = output.ravel()
         return of_output(truth, output, classes, positive, KIND_OF_METHOD[method], weights)
+
+    def _of_predicted(self, truth: Any, predicted: Array, classes: list[Any], weights: Any) -> Any:
+        if (positive := self._positive_among(classes)) is None:
+            return multiclass(truth, predicted, _with_unseen(classes, truth), None, weights)
+        return one_against_rest(truth, predicted == positive, classes, positive, weights)
+
+    def _value(self, evaluation: Any) -> tuple[float, Better]:
+        # Predicted classes come as scores of 0 and 1.
+        is_flagged = self._criterion.rate and hasattr(evaluation, "at")
+        return self._criterion.value(evaluation, 1 if is_flagged else None)
 
     def _positive_among(self, classes: list[Any], *, has_columns: bool = True) -> Any:
         """None for an average over the classes."""
@@ -151,6 +156,44 @@ class Scorer:
     def _accept_sample_weight(self) -> bool:
         """Without routing, a weighted search of several measures asks each scorer this."""
         return self._weights_request is not False
+
+    # TunedThresholdClassifierCV takes a scorer apart into the next three, and predicts by itself.
+
+    @property
+    def _sign(self) -> int:
+        if not self._criterion.rate or self._criterion.threshold is not None:
+            raise InputError(
+                f"{self._criterion.name} does not change with the threshold that is being tuned. "
+                "Name a rate without threshold=, such as scorer('f1'). For a cost or a bound on a "
+                "rate, use rocwise.sklearn.ThresholdClassifier."
+            )
+        return -1 if self._criterion.stated == "lower" else 1
+
+    @property
+    def _kwargs(self) -> dict[str, Any]:
+        return {"pos_label": self._positive}
+
+    @property
+    def _score_func(self) -> Any:
+        function: Any = partial(self._rate_of_labels)
+        function.__name__ = self.__name__  # Learning curves label their axis with it.
+        return function
+
+    def _rate_of_labels(
+        self, truth: Any, predicted: Any, sample_weight: Any = None, pos_label: Any = None
+    ) -> float:
+        """An undefined rate is the worst, since the tuner would take NaN for the best."""
+        rate, classes = self._criterion.rate, np.union1d(truth, predicted).tolist()
+        evaluation = self._of_predicted(truth, predicted, classes, sample_weight)
+        positive = getattr(evaluation, "positive", classes[-1])
+        if pos_label is None and positive != classes[-1]:
+            raise InputError(
+                f"The threshold would be one of the score for {classes[-1]!r}. For that of the "
+                f"positive class, give the scorer positive={positive!r}."
+            )
+        value, better = self._value(evaluation)
+        assert rate is not None
+        return rate.bounds[better == "lower"] if math.isnan(value) else value
 
 
 def _with_unseen(classes: list[Any], truth: Any) -> list[Any]:
