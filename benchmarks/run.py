@@ -5,6 +5,7 @@ Install the peers with `pip install ".[benchmark]"`, and run nothing else meanwh
 
 import argparse
 
+import adapters
 import peers
 import processes
 import small
@@ -38,6 +39,9 @@ PARTS = {
         training.training_memory,
         swap,
         studies,
+        adapters.scorers,
+        adapters.boosting,
+        adapters.formats,
     )
 }
 
