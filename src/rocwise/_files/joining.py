@@ -10,7 +10,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from rocwise._common.errors import Argument, InputError, Message, listed, naming
-from rocwise._files.columns import labels
 from rocwise._files.columns.data_rows import ALWAYS_MISSING
 from rocwise._files.columns.raw import RawColumn
 from rocwise._files.formats.header import fold, holds
@@ -75,7 +74,8 @@ class Join:
         names[0] += " and the other files" * (len(main) > 1)
         sides = [pl.concat(map(_ids, main)), _ids(other)]
         for name, ids in zip(names, sides, strict=True):
-            if len(repeated := ids.filter(ids.is_duplicated()).unique(maintain_order=True)):
+            if ids.n_unique() < len(ids):
+                repeated = ids.filter(ids.is_duplicated()).unique(maintain_order=True)
                 raise InputError(
                     f"{name}: {_count(repeated)} repeated ({listed(repeated.head(3))}). Keep one "
                     "row of each, or if another column tells them apart, name that too with ",
@@ -85,10 +85,9 @@ class Join:
         rows = sides[0].replace_strict(
             sides[1], np.arange(len(sides[1])), default=UNMATCHED, return_dtype=pl.Int64
         )
-        strays = [
-            sides[0].filter(rows == UNMATCHED),
-            sides[1].filter(~sides[1].is_in(sides[0].implode())),
-        ]
+        is_stray = np.ones(len(sides[1]), np.bool_)
+        is_stray[rows.filter(rows != UNMATCHED).to_numpy()] = False
+        strays = [sides[0].filter(rows == UNMATCHED), sides[1].filter(is_stray)]
         problem = ", and ".join(
             f"{_count(ids)} only in {name} ({listed(ids.head(3))}{', ...' * (len(ids) > 3)})"
             for name, ids in zip(names, strays, strict=True)
@@ -111,13 +110,13 @@ def _ids(columns: Sequence[RawColumn]) -> pl.Series:
     """One text for each row. 7 is the stored number 7.0, but not 007."""
     parts = []
     for column in columns:
-        distinct, codes = labels.encode(column.cells)
-        ids = distinct.str.strip_chars().str.normalize("NFC").str.replace(r"^([0-9]+)\.0$", "$1")
+        ids = column.cells.cast(pl.String).fill_null("").str.strip_chars().str.normalize("NFC")
+        ids = ids.str.replace(r"^(-?[0-9]+)\.0$", "$1")
         if (absent := ids.str.to_lowercase().is_in(ALWAYS_MISSING)).any():
-            number = column.places[int(absent.to_numpy()[codes].argmax())]
+            number = column.places[int(absent.to_numpy().argmax())]
             problem = f"column {quoted(column.name)} has no id. Fill it in, or delete the row."
             raise column.reader.error(problem, number, column.name)
-        parts.append(ids.gather(codes))
+        parts.append(ids)
     return pl.select(pl.concat_str(parts, separator=" | ")).to_series()
 
 

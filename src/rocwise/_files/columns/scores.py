@@ -183,6 +183,8 @@ class ScoreColumn:
 
 def _as_results(cells: pl.Series) -> tuple[str, ...]:
     """The levels of a test that is only negative or positive, or no or yes; else nothing."""
+    if len(labels.classes_in(cells.head(1000).fill_null(""))) > 2:  # Spare a column of numbers.
+        return ()
     words = labels.classes_in(labels.encode(cells).distinct)
     pair = known_pair(words) if len(words) <= 2 else None
     return tuple(words.get(word, word) for word in reversed(pair or ()))
