@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rocwise._common.lazy import lazy
 from rocwise._inference.design import Design
 from rocwise._inference.distributions import last_true, upper_tail
 from rocwise._inference.intervals.rules import UNSEEN_ROW, gamma_quantile
@@ -105,6 +106,11 @@ class LocalShares:
         unseen = UNSEEN_ROW * self.unseen
         return low, min(value + z * math.sqrt(variance + unseen**2) + unseen, 1)
 
+    @lazy
+    def _correlation_powers(self) -> Array:
+        squares = np.square(self.correlation)
+        return np.array([self.correlation, squares, np.square(squares)])
+
     def _moments_of_distance(self, gaps: Array, masses: Array) -> tuple[float, float]:
         """The mean and variance of the distance in samples of a curve, if its errors are normal.
 
@@ -117,9 +123,8 @@ class LocalShares:
         second = errors * np.exp(-ratios * ratios / 2) / math.sqrt(math.pi)
         means = ratios * first + math.sqrt(2) * second
         left = errors**2 * (1 + ratios**2) - means**2 - first**2 - second**2
-        variance = 0.0
-        for power, term in (1, first), (2, second), (4, np.sqrt(left.clip(0))):
-            variance += (masses * term) @ self.correlation**power @ (masses * term)
+        terms = masses * np.array([first, second, np.sqrt(left.clip(0))])
+        variance = float((terms[:, None] @ self._correlation_powers @ terms[..., None]).sum())
         bias = means - np.abs(ratios) * errors
         return float(masses @ (np.abs(gaps) + bias)), max(variance, 0)
 
