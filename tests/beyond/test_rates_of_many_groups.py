@@ -45,3 +45,15 @@ def test_no_group_is_evaluated_by_itself(design, monkeypatch):
     monkeypatch.delattr(Split, "_members")
     table = groups.table(*RATES, *LOSSES, threshold=0.4, ci=True)
     assert (table["brier_low"] <= table["brier"]).all()
+
+
+@pytest.mark.parametrize("design", [("cluster",), ("sample_weight", "cluster")], ids=str)
+def test_groups_that_share_clusters_are_tested_at_once_as_one_by_one(design):
+    for name in ("auc", "gini", "average_precision", "brier", "sensitivity", "ppv", "mcc"):
+        groups = grouped(design)
+        together = groups.compare(name, threshold=0.4)
+        assert len(groups._parts) <= 2 or name == "average_precision"
+        apart = groups.compare(lambda part, name=name: part._named(name, 0.4))
+        assert together.joint.method == apart.joint.method == "joint rao-scott"
+        assert together.joint.statistic == pytest.approx(apart.joint.statistic, rel=1e-5), name
+        assert together.joint.p_value == pytest.approx(apart.joint.p_value, rel=1e-4), name

@@ -38,20 +38,22 @@ def estimates_of_each(
     measure: Measure, tables: ManyTables, level: float | None
 ) -> Estimates | None:
     """None if the measure must be taken of one table at a time."""
-    rows = tables.rows
-    if measure.of_each and level is None and (measure.caveat is None or rows.plain):
+    lines: TableLines | None
+    if measure.of_each and level is None and (measure.caveat is None or tables.rows.plain):
         lines = TableLines(tables, measure.of_each(tables).copy())
-    elif measure.linearize_each is not None and not (rows.strata or rows.estimated):
-        lines = measure.linearize_each(tables)
-    else:
-        return None
-    if lines is None:
+    elif (lines := lines_of_each(measure, tables)) is None:
         return None
     with np.errstate(divide="ignore", invalid="ignore"):  # A table may lack a class.
         batch = TableStatistics(measure, tables, lines)  # type: ignore[arg-type]
         notes = batch.caveat
         limits = () if level is None else batch.limits_of_each(level)
     return Estimates([np.array(batch.value), *limits], list(notes) if any(notes) else None)
+
+
+def lines_of_each(measure: Measure, tables: ManyTables) -> "TableLines | None":
+    if measure.linearize_each is None or tables.rows.strata or tables.rows.estimated:
+        return None
+    return measure.linearize_each(tables)
 
 
 class TableDesign:
@@ -101,7 +103,7 @@ class TableDesign:
         if not self.clustered:
             sizes = tables.sizes if within else tables.sizes.sum(axis=0)
             return (lines.spreads[0] * bessel(sizes)).sum(axis=0)
-        terms, overall = lines.slopes[tables.of_rows], bessel(self._clusters)
+        terms, overall = lines.influence, bessel(self._clusters)
         sums = self._by_cluster(terms if tables.rows.weight is None else terms * tables.rows.weight)
         variance = overall * self._by_table(sums.sum(axis=0) ** 2)
         if not within:
@@ -155,6 +157,11 @@ class TableLines:
     def slopes(self) -> Array:
         assert self.gradient is not None
         return self.gradient()
+
+    @property
+    def influence(self) -> Array:
+        """Each row's, on the value of its own table."""
+        return self.slopes[self.cells.of_rows]
 
     @lazy
     def spreads(self) -> Array:

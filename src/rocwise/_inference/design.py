@@ -202,6 +202,9 @@ class Design:
         units = [self.unit_sums(influence) for influence in influences]
         sums, copies = np.array([sums for sums, _ in units]), units[0][1]
         stratum, drawn, present = self._rows.strata_of_units(clustered=self.clustered)
+        if len(drawn) > len(stratum):  # Else each of many groups would pay for all of many strata.
+            held, stratum = np.unique(stratum, return_inverse=True)
+            drawn, present = drawn[held], present[held]
         means = _sums(stratum, sums * copies, len(drawn)) / drawn
         copies = np.append(np.broadcast_to(copies, len(stratum)), drawn - present)
         return (

@@ -28,6 +28,12 @@ class Matrices:
         return self._sums(self.tables.halves, self.tables.count, self.tables.rows.weight)
 
     @property
+    def of_rows(self) -> Array:
+        """Each row's place among the flattened `totals`."""
+        tables = self.tables
+        return (2 * tables.is_positive + self._flagged) * tables.count + tables.codes
+
+    @property
     def counts(self) -> tuple[Array, Array, Array, Array]:
         """(tp, fp, fn, tn)."""
         (tn, fp), (fn, tp) = self.totals

@@ -23,6 +23,11 @@ from rocwise._tables.sample import Sample, Trace
 ROUNDING = 1e-13
 
 
+def is_spread(variance: Any, value: Any) -> Any:
+    """Whether the variance is defined and more than rounding."""
+    return variance > (ROUNDING * value) ** 2
+
+
 class Limits(NamedTuple):
     low: float
     high: float
@@ -164,8 +169,7 @@ class Statistic:
         return self.variance * self.design.inflation(by_class=self.line.worth is None)
 
     def has_spread(self) -> bool:
-        """Whether the variance is defined and more than rounding."""
-        return self.variance > (ROUNDING * self.value) ** 2
+        return is_spread(self.variance, self.value)
 
     @property
     def degrees_of_freedom(self) -> float:

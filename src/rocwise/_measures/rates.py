@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rocwise._inference.batch import TableLines
 from rocwise._inference.distributions import critical_values
 from rocwise._inference.intervals.rules import ENOUGH_IN_A_CELL, log_limits, ratio_limits, tilted
 from rocwise._inference.intervals.score import ScoreRegion, Share
@@ -16,6 +17,9 @@ from rocwise._inference.statistic import Limits, Measure, Reach, Statistic
 from rocwise._kernels.jit import Array
 from rocwise._tables.cells import Cells
 from rocwise._tables.rates import Rate
+
+# For each cell, the matrix that has 1 there.
+NUDGES = np.eye(4).reshape(2, 2, 2, 2)
 
 
 def proportion(label: str, hits: Array, among: Array, *, within_classes: bool = False) -> Measure:
@@ -67,12 +71,14 @@ def _on_matrix(rate: Rate, totals: Array) -> Array:
 
 
 def _rate_gradient(rate: Rate, totals: Array) -> Array:
-    """Slopes by a complex step, which subtracts nothing and so is exact to rounding."""
-    step = 1e-30 * totals.sum()
-    nudged = totals + 1j * step * np.eye(4).reshape(2, 2, 2, 2)
-    if not np.isfinite(_on_matrix(rate, totals)):
-        return np.zeros((2, 2))
-    return np.nan_to_num(_on_matrix(rate, nudged).imag / step, posinf=0, neginf=0)
+    """Of a matrix or a stack, by a complex step, which subtracts nothing and so is exact."""
+    total = totals.sum(axis=(-2, -1), keepdims=True)
+    step = 1e-30 * total
+    nudged = totals[..., None, None, :, :] + 1j * step[..., None, None] * NUDGES
+    slopes = np.nan_to_num(_on_matrix(rate, nudged).imag / step, posinf=0, neginf=0)
+    slopes[~np.isfinite(_on_matrix(rate, totals))] = 0
+    # Centred, since a count is that among this many rows, whose total does not vary.
+    return slopes - (slopes * totals).sum(axis=(-2, -1), keepdims=True) / total
 
 
 def _linearize(rate: Rate, within_classes: bool, cells: Cells) -> Linearization:
@@ -81,12 +87,7 @@ def _linearize(rate: Rate, within_classes: bool, cells: Cells) -> Linearization:
     def reweighted(stack: Array) -> Array:
         return _on_matrix(rate, stack * (total / stack.sum(axis=(-2, -1), keepdims=True)))
 
-    def gradient() -> Array:
-        # Centred, since a count is that among this many rows, whose total does not vary.
-        slopes = _rate_gradient(rate, totals)
-        return slopes - (slopes * totals).sum() / total
-
-    value = float(_on_matrix(rate, totals))
+    value, gradient = float(_on_matrix(rate, totals)), partial(_rate_gradient, rate, totals)
     return Linearization(cells, value, reweighted, gradient, within_classes=within_classes)
 
 
@@ -165,6 +166,13 @@ def rate_statistic(rate: Rate, cells: Cells) -> Statistic:
     if rate.kind == "count":
         measure = replace(measure, bounds=_bounds(rate, cells.totals.sum()))
     return Statistic(measure, cells)
+
+
+def rate_lines_of_each(rate: Rate, cells: Matrices) -> TableLines:
+    def gradient() -> Array:
+        return _rate_gradient(rate, cells.totals.transpose(2, 0, 1)).transpose(1, 2, 0).ravel()
+
+    return TableLines(cells, rate(*cells.counts), gradient, not rate.depends_on_prevalence)  # type: ignore[arg-type]
 
 
 def rate_limits_of_each(rate: Rate, cells: Matrices, level: float) -> Array | None:

@@ -7,11 +7,13 @@ import numpy as np
 
 from rocwise._common.errors import InputError
 from rocwise._data.rows import Rows, Strata
+from rocwise._inference.batch import TableDesign, TableLines
 from rocwise._inference.bootstrap import Resampling, replicate
 from rocwise._inference.design import bessel
-from rocwise._inference.statistic import Statistic
+from rocwise._inference.statistic import Statistic, is_spread
 from rocwise._kernels.jit import Array
 from rocwise._tables.cells import RowCells
+from rocwise._tables.grouped import ManyTables
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -51,12 +53,26 @@ def correlation_factors(statistics: Sequence[Statistic], plan: Resampling) -> "c
         resamples = np.arange(plan.n_resamples)
         pairs = [(each, resamples) for each in _deviations(statistics, clusters, plan)]
     terms, columns = zip(*pairs, strict=True)
-    scaled = [
-        term / (np.sqrt(max(np.square(term).sum().real, 0)) or np.inf)
-        for term in map(np.nan_to_num, terms)
-    ]
-    starts = np.cumsum([0, *map(len, scaled)])
-    return csr_array((np.concatenate(scaled), np.concatenate(columns), starts))
+    starts = np.cumsum([0, *map(len, terms)])
+    return _of_length_one(csr_array((np.concatenate(terms), np.concatenate(columns), starts)))
+
+
+def factors_of_each(tables: ManyTables, lines: TableLines) -> "csr_array | None":
+    """The same for all the tables that have a value at once, if their rows have only clusters."""
+    from scipy.sparse import csr_array
+
+    with np.errstate(divide="ignore", invalid="ignore"):  # A table may lack a class.
+        varies = is_spread(TableDesign(tables).variance(lines), lines.value)
+        terms = np.where(varies[tables.codes], lines.influence * tables.rows.weights, 0)
+    sums = csr_array((terms, (tables.codes, tables.rows.cluster)))[~np.isnan(lines.value)]
+    return _of_length_one(sums) if _overlap([sums.indices]) else None
+
+
+def _of_length_one(factors: "csr_array") -> "csr_array":
+    terms, starts = np.nan_to_num(factors.data), factors.indptr
+    lengths = np.sqrt(np.add.reduceat(np.square(terms).real, starts[:-1]).clip(0))
+    factors.data = terms / np.where(lengths > 0, lengths, np.inf).repeat(np.diff(starts))
+    return factors
 
 
 def _rows_of(statistic: Statistic) -> Rows:

@@ -12,15 +12,17 @@ from rocwise._common.errors import InputError
 from rocwise._common.lazy import lazy
 from rocwise._common.recorded import Recorded
 from rocwise._common.text import interval_text, p_value_text, value_text
+from rocwise._inference.batch import TableLines
 from rocwise._inference.bootstrap import Resampling
 from rocwise._inference.comparing.compare import Comparison
 from rocwise._inference.comparing.homogeneity import Intervals, homogeneity_test, least_p_value
 from rocwise._inference.comparing.several import adjusted, joint_test
-from rocwise._inference.comparing.shared_clusters import correlation_factors
+from rocwise._inference.comparing.shared_clusters import correlation_factors, factors_of_each
 from rocwise._inference.estimate import Estimate, statistic_of
 from rocwise._inference.intervals.picking import simultaneous_level
 from rocwise._results.collections.comparisons import EVERY_OTHER, OPERATORS, Comparisons, pairs_of
 from rocwise._results.display import Summary, Table
+from rocwise._tables.grouped import ManyTables
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -221,8 +223,12 @@ def compare_groups(
     *,
     paired: bool,
     options: Mapping[str, Any],
+    clustered: tuple[ManyTables, TableLines] | None,
 ) -> GroupComparisons:
-    """Add the joint test of the groups that have a value. `estimate` gives a label's."""
+    """Add the joint test of the groups that have a value. `estimate` gives a label's.
+
+    With `clustered`, their correlations are found all at once.
+    """
     has_value = ~np.isnan(intervals.values)
     defined, intervals = list(compress(pairs.labels, has_value)), intervals.take(has_value)
     # One pair shows any fault in the options at once, and not when the pairs are read.
@@ -237,7 +243,9 @@ def compare_groups(
         tests = [pairs.test(*pair, **TWO_SIDED) for pair in combinations(defined, 2)]
         joint = joint_test(list(statistics), tests, options.get("method"))
     else:
-        if statistic.design.needs_rows and defined:
+        if clustered and defined:
+            factors = factors_of_each(*clustered)
+        elif statistic.design.needs_rows and defined:
             plan = Resampling(options.get("n_resamples", 2000), options.get("seed", 0))
             factors = correlation_factors(list(statistics), plan)
         joint = homogeneity_test(intervals, bounds, factors)

@@ -17,14 +17,14 @@ from rocwise._data.group_labels import group_labels
 from rocwise._data.labels import Labels
 from rocwise._data.numbers import flags
 from rocwise._data.rows import Rows
-from rocwise._inference.batch import Estimates, estimates_of_each
+from rocwise._inference.batch import Estimates, TableLines, estimates_of_each, lines_of_each
 from rocwise._inference.comparing.compare import Comparison, compare
 from rocwise._inference.comparing.homogeneity import LEVEL, Intervals
 from rocwise._inference.comparing.several import ADJUSTMENTS
 from rocwise._inference.estimate import Estimate
 from rocwise._inference.matrices import Matrices
 from rocwise._kernels.jit import Array
-from rocwise._measures.rates import rate_limits_of_each
+from rocwise._measures.rates import rate_limits_of_each, rate_lines_of_each
 from rocwise._measures.registry import Catalogue, find_measure
 from rocwise._results.collections.comparisons import EVERY_OTHER, UNNAMED, asked_of
 from rocwise._results.collections.group_comparisons import (
@@ -52,6 +52,7 @@ from rocwise._results.notes import FEW_ROWS, dropped_notes
 from rocwise._sources.memory import lacking
 from rocwise._tables.cells import Cells
 from rocwise._tables.grouped import GroupTables
+from rocwise._tables.rates import Rate
 from rocwise._tables.sample import RowSample
 
 # Intervals can take an evaluation of each group, and no one reads thousands of them.
@@ -188,10 +189,26 @@ class Groups(GroupMeans[Evaluation]):
             return None
         if name in COUNTS:
             return Estimates([self._matrices_at(threshold, name).counts[COUNTS.index(name)]])
-        threshold = None if name == "prevalence" else threshold
-        rate, matrices = rate_named(name, threshold), self._matrices_at(threshold, name)
+        rate, matrices = self._rate_at(name, threshold)
         limits = () if level is None else rate_limits_of_each(rate, matrices, level)
         return None if limits is None else Estimates([rate(*matrices.counts), *limits])
+
+    def _clustered_lines(self, name: str, threshold: Any) -> tuple[GroupTables, TableLines] | None:
+        """None unless the rows have clusters and no more, and the measure is smooth."""
+        if not self._binary or self._rows.cluster is None:
+            return None
+        tables, rows = self._tables, self._tables.rows
+        if rows.cluster is None or rows.strata or rows.estimated or name in COUNTS:
+            return None
+        if measure := find_measure(name):
+            lines = lines_of_each(measure, tables)
+        else:
+            lines = rate_lines_of_each(*self._rate_at(name, threshold))
+        return (tables, lines) if lines and lines.smooth else None
+
+    def _rate_at(self, name: str, threshold: Any) -> tuple[Rate, Matrices]:
+        threshold = None if name == "prevalence" else threshold
+        return rate_named(name, threshold), self._matrices_at(threshold, name)
 
     def _matrices_at(self, threshold: Any, name: str) -> Matrices:
         check_has_threshold(name, threshold)
@@ -314,7 +331,10 @@ class Groups(GroupMeans[Evaluation]):
         if found is None or len(found.columns) < len(Intervals._fields):
             found = one_by_one(map(estimate, self), LEVEL)
         pairs, intervals = LazyPairs(self._labels, test, baseline), Intervals(*found.columns)
-        return compare_groups(pairs, estimate, intervals, adjust, paired=paired, options=options)
+        lines = self._clustered_lines(chosen, threshold) if isinstance(chosen, str) else None
+        return compare_groups(
+            pairs, estimate, intervals, adjust, paired=paired, options=options, clustered=lines
+        )
 
     @property
     def notes(self) -> list[str]:
