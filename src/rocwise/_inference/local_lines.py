@@ -12,6 +12,8 @@ from rocwise._kernels.jit import Array
 ANCHOR_SPACING = 0.01
 # A window whose spread is under this share of the range gets a level and no slope.
 LEAST_SPREAD = 0.001
+# Windows are weighed a few at a time, in about so many cells, which stay in the cache.
+CACHED_CELLS = 15_000
 
 
 class LocalLines(NamedTuple):
@@ -49,28 +51,41 @@ def lowess(x: Array, totals: Array, at: Array, window: float) -> LocalLines:
     """
     weights = totals.sum(axis=0)
     present = np.flatnonzero(weights)[::-1]
-    tricube = _tricube(x, at, _radii(x[present], weights[present], at, window))
+    radii = _radii(x[present], weights[present], at, window)
     # Measured across the range, so that squares neither cancel nor vanish.
     unit = at[-1] - at[0] or 1.0
     u, anchors = (x - at[0]) / unit, (at - at[0]) / unit
     terms = np.array([weights, weights * u, weights * u * u, totals[1], totals[1] * u])
-    total, *sums = np.einsum("kj,mj->mk", tricube, terms)
+    total, *sums = _window_sums(x, at, radii, terms)
     centre, square, level, product = sums / total
     spread = square - centre * centre
     spread[spread <= LEAST_SPREAD**2] = np.inf
     slopes, lever = (product - centre * level) / spread, (anchors - centre) / spread
 
     def kernel() -> Array:
-        return tricube / total[:, None] * (1 + lever[:, None] * (u - centre[:, None]))
+        levers = 1 + lever[:, None] * (u - centre[:, None])
+        return _tricube(x, at, radii) / total[:, None] * levers
 
     return LocalLines(at, level + slopes * (anchors - centre), slopes / unit, once(kernel))
+
+
+def _window_sums(x: Array, at: Array, radii: Array, terms: Array) -> Array:
+    """The weighted sums of each row of terms, shaped (terms, windows)."""
+    starts = np.arange(0, len(at), step := max(CACHED_CELLS // len(x), 1))
+    firsts = (-x).searchsorted(-np.maximum.reduceat(at + radii, starts))
+    ends = (-x).searchsorted(-np.minimum.reduceat(at - radii, starts), "right")
+    sums = np.empty((len(terms), len(at)))
+    for some, near in zip(map(slice, starts, starts + step), map(slice, firsts, ends), strict=True):
+        tricube = _tricube(x[near], at[some], radii[some])
+        sums[:, some] = np.einsum("kj,mj->mk", tricube, terms[:, near])
+    return sums
 
 
 def _tricube(x: Array, at: Array, radii: Array) -> Array:
     """Each column's weight in each window. The steps are in place, which halves their time."""
     near = np.abs(x - at[:, None])
     np.minimum(near, radii[:, None], out=near)
-    near /= radii[:, None]
+    near *= 1 / radii[:, None]
     inner = near * near
     inner *= near
     np.subtract(1, inner, out=inner)
