@@ -26,7 +26,7 @@ from rocwise._inference.comparing.paired_rates import (
     share_their_rows,
 )
 from rocwise._inference.reader_means import CaseErrors, ReaderMean, parts_of
-from rocwise._inference.statistic import ROUNDING, Statistic
+from rocwise._inference.statistic import Statistic, is_spread
 
 
 def paired_contrast(
@@ -87,7 +87,7 @@ def _of_readers(
     found = errors.components([slopes[0], -slopes[1]])
     if math.isnan(found.variance):
         return combined
-    if found.variance <= (ROUNDING * slopes[0] * means[0].value) ** 2:
+    if not is_spread(found.variance, slopes[0] * means[0].value):
         # Every reader shows the same difference, so the first can speak for them all.
         return paired_contrast([parts_of(m)[0] for m in means], scale, method, plan, gate=gate)
     return Wald(combined.difference, math.sqrt(found.variance), found.freedom, errors.method)
@@ -130,10 +130,7 @@ def unpaired_contrast(
         variances[stream] = variance * scale.slope(each.value) ** 2
         freedoms.append(max(min(each.degrees_of_freedom, each.cells.sizes.sum() - 1), 1))
     variance = variances.sum() - 2 * correlation * math.sqrt(variances.prod())
-    if (
-        not variance
-        > max(ROUNDING * each.value * scale.slope(each.value) for each in statistics) ** 2
-    ):
+    if not is_spread(variance, max(each.value * scale.slope(each.value) for each in statistics)):
         return combined
     # Welch's degrees of freedom, as pROC counts them.
     welch = float(variances.sum() ** 2 / (variances**2 / freedoms).sum())
