@@ -78,3 +78,13 @@ def test_links_lead_somewhere():
     ]
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
     assert {(page.parent / link).resolve() for page, link in links} >= set(PAGES[1:])
+
+
+def test_links_to_sections_name_a_heading():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", BLOCK.sub("", text_of(page)), re.MULTILINE)
+        return {re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings}
+
+    for page in (*PAGES, ROOT / "CHANGELOG.md"):
+        for target, anchor in re.findall(r"\]\(([^)#:]*)#([^)]*)\)", text_of(page)):
+            assert anchor in anchors(page.parent / (target or page.name)), (page.name, anchor)

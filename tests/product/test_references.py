@@ -42,11 +42,11 @@ def test_a_key_has_the_first_author_and_the_year_of_its_citation():
     ("method", "keys", "expected"),
     [
         ("wilson", ["Kish 1965", "Wilson 1927"], ["Kish 1965", "Wilson 1927"]),
-        ("paired delong+guard", [], ["DeLong et al. 1988", "comparing.md"]),
+        ("paired delong+guard", [], ["DeLong et al. 1988", "formulas.md"]),
         ("joint delong", [], ["DeLong et al. 1988", "Hotelling 1931", "Satterthwaite 1946"]),
         ("unpaired venkatraman", [], ["Venkatraman 2000"]),
         ("delta-log", [], ["Hampel 1974"]),
-        ("log+score", [], ["Simel, Samsa and Matchar 1991", "Wilson 1927", "intervals.md"]),
+        ("log+score", [], ["Simel, Samsa and Matchar 1991", "Wilson 1927", "formulas.md"]),
         ("undefined", [], []),
     ],
 )

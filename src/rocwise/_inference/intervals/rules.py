@@ -1,7 +1,7 @@
 """The rules that turn a value, its variance and an effective size into limits.
 
 Each is a pure function of plain numbers, or of arrays of them, and is continuous in all of them.
-`z` is the number of standard errors to reach. docs/intervals.md gives the same formulas.
+`z` is the number of standard errors to reach. docs/formulas.md gives the same formulas.
 """
 
 import math
