@@ -20,6 +20,8 @@ def decimals_apart_from_one(value: float, decimals: int) -> int:
 
 def number_text(value: float, more: int = 0) -> str:
     """Three decimals, and `more`; but only 0 reads as zero, and only 1 as one."""
+    if 5e-4 < value < 0.999:
+        return f"{value:.{3 + more}f}"
     if math.isnan(value):
         return "undefined"
     if 0 < abs(value) < 5e-4:
@@ -29,6 +31,8 @@ def number_text(value: float, more: int = 0) -> str:
 
 def percent(share: float, more: int = 0) -> str:
     """A share, with enough decimals that only none reads 0% and only all reads 100%."""
+    if 0.01 < share < 0.99:
+        return f"{share:.{1 + more}%}"
     if math.isnan(share):
         return "undefined"
     nearest_end = min(abs(share), abs(1 - abs(share)))  # A gap between shares can be negative.
@@ -101,9 +105,11 @@ def rule_text(threshold: SupportsFloat | None, *, descending: bool, name: str = 
 
 def printable(words: Any) -> str:
     """A user's label or name, with the characters that could steer a terminal spelled out."""
+    if (text := str(words)).isprintable():
+        return text
     return "".join(
         char if char.isprintable() or char == "\N{NO-BREAK SPACE}" else ascii(char)[1:-1]
-        for char in str(words)
+        for char in text
     )
 
 

@@ -18,7 +18,7 @@ def _write_png(figure: Figure, path: Path) -> None:
 
 
 def _write_svg(figure: Figure, path: Path) -> None:
-    path.write_text(svg_of(figure), "utf-8")
+    path.write_text(svg_of(figure)[0], "utf-8")
 
 
 def _write_pdf(figure: Figure, path: Path) -> None:

@@ -149,6 +149,12 @@ class ScoreAxis:
         places[rising >= self.finite.stop] = self.slots[1]
         return places
 
+    def all_even_places(self) -> Array:
+        """`even_places` of every column, which on a long table is quicker without their indexes."""
+        if self.values is None or any(self.infinite):
+            return self.even_places(np.arange(len(self.scores)))
+        return self.even(self.values)[:: -1 if self.counts.descending else 1]
+
     def cut_places(self, cuts: Array) -> Array:
         """The x of each cut's line. It runs beside a lone score's bar, not through it."""
         columns = np.maximum(cuts - 1, 0)

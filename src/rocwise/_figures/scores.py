@@ -52,7 +52,7 @@ def draw_rates(ax: Axes, drawing: RatesDrawing) -> None:
     axis = ScoreAxis(counts, levels)
     values = counts.rates(formulas)
     values[np.isinf(values)] = np.nan
-    places = axis.even_places(np.arange(len(counts.scores)))
+    places = axis.all_even_places()
     edges = np.linspace(*axis.limits, STRIPS + 1)
     strict, lenient = axis.limits[::-1] if counts.descending else axis.limits
     for rate, row in zip(formulas, values, strict=True):

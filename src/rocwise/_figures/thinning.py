@@ -35,6 +35,8 @@ def visible_points(x: Array, *ys: Array, edges: Array | None = None) -> Array:
     bounds = np.unique([0, size, *(starts if rising is x else size - starts)])
     kept = [*bounds[:-1], *(bounds[1:] - 1)]
     for y in ys:
+        if (y[1:] >= y[:-1] if y[0] < y[-1] else y[1:] <= y[:-1]).all():
+            continue  # Its extremes are the strips' ends.
         for start, stop in pairwise(bounds.tolist()):
             if stop - start > 2:
                 kept += start + y[start:stop].argmin(), start + y[start:stop].argmax()

@@ -7,8 +7,7 @@ import numpy as np
 
 from rocwise._inference.cuts.cut_grid import MOST_SCORES, cut_grid
 from rocwise._kernels.jit import Array
-from rocwise._kernels.threads import run_all, threads_for
-from rocwise._tables.counts import BLOCK
+from rocwise._tables.counts import in_blocks
 
 MOST_STEPS = 200
 # The first fit sees no score further out than this many interquartile ranges.
@@ -31,8 +30,8 @@ class Likelihood(NamedTuple):
 
 
 def likelihood(x: Array, totals: Array, line: Array) -> Likelihood:
-    def of_block(first: int) -> list[float]:
-        z, (negatives, positives) = x[first : first + BLOCK], totals[:, first : first + BLOCK]
+    def of_block(block: slice) -> list[float]:
+        z, (negatives, positives) = x[block], totals[:, block]
         log_odds, weights = line[0] + line[1] * z, negatives + positives
         p, q = chances(log_odds)
         misses = np.where(log_odds > 0, negatives, -positives) * log_odds
@@ -42,8 +41,7 @@ def likelihood(x: Array, totals: Array, line: Array) -> Likelihood:
         terms = weights * np.log(np.maximum(p, q)) - misses, residuals, residuals * z
         return [term.sum() for term in (*terms, spread, moment, moment * z)]
 
-    blocks = run_all(of_block, range(0, len(x), BLOCK), threads_for(len(x)))
-    log_likelihood, by_level, by_slope, a, b, c = np.sum(blocks, axis=0)
+    log_likelihood, by_level, by_slope, a, b, c = np.sum(in_blocks(of_block, len(x)), axis=0)
     return Likelihood(log_likelihood, np.array([by_level, by_slope]), np.array([[a, b], [b, c]]))
 
 

@@ -15,6 +15,7 @@ from rocwise._inference.logistic import Line, chances, fit_line, inverse, likeli
 from rocwise._inference.statistic import Measure, Reach, Statistic
 from rocwise._kernels.jit import Array
 from rocwise._tables.cells import Cells
+from rocwise._tables.counts import in_blocks
 
 # Changes of an intercept at which its interval is tabulated, out to the log odds of any float.
 _STEPS = np.concatenate([2.0 ** np.arange(*part) for part in ((-9, 0), (0, 5, 1 / 6), (5, 11))])
@@ -38,7 +39,13 @@ class LogisticFit:
 
     @lazy
     def fitted(self) -> tuple[Array, Array]:
-        return chances(self.line(self.x))
+        p, q = np.empty((2, len(self.x)))
+
+        def fill(block: slice) -> None:
+            p[block], q[block] = chances(self.line(self.x[block]))
+
+        in_blocks(fill, len(p))
+        return p, q
 
     def pulls(self, coefficient: str) -> Array:
         """How far a coefficient moves for each unit of residual at each score."""
@@ -75,7 +82,9 @@ def coefficient_measure(which: str, label: str, fit_of: Callable[[Any], Logistic
 def _linearize(which: str, fit: LogisticFit) -> Linearization:
     def gradient() -> Array:
         slopes, (p, q), pulls = np.zeros(fit.cells.totals.shape), fit.fitted, fit.pulls(which)
-        slopes[:, fit.columns] = -p * pulls, q * pulls
+        negatives, positives = slopes[:, fit.columns]
+        np.negative(np.multiply(p, pulls, out=negatives), out=negatives)
+        np.multiply(q, pulls, out=positives)
         return slopes
 
     refitted = on_each(lambda table: getattr(fit.refit(table), which))
@@ -87,8 +96,13 @@ def _variance(which: str, statistic: Statistic, fit: LogisticFit) -> float:
     # The variance if the fitted probabilities are true needs no errors to be seen. Had a row been
     # of the other class, it would have weighed as rows of that class do.
     negative, positive = weights = statistic.design.row_weights
-    rows = (fit.cells.squares[:, fit.columns] / weights[:, None]).sum(axis=0)
-    of_model = (rows * p * q * (p * negative + q * positive) * pulls * pulls).sum()
+    squares = fit.cells.squares[:, fit.columns]
+
+    def of_block(block: slice) -> float:
+        rows, a, b = (squares[:, block] / weights[:, None]).sum(axis=0), p[block], q[block]
+        return (rows * a * b * (a * negative + b * positive) * pulls[block] ** 2).sum()
+
+    of_model = np.sum(in_blocks(of_block, len(p)))
     # The sandwich allows for clusters and a wrong model, but is too small on few rows. It is on
     # few clusters too, since the fit follows them.
     sandwich = statistic.variance * (1 + 2 / statistic.degrees_of_freedom)

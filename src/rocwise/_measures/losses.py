@@ -20,6 +20,7 @@ from rocwise._inference.statistic import Measure, Reach, Statistic
 from rocwise._kernels.jit import Array, frozen
 from rocwise._kernels.summing.losses import squared_errors
 from rocwise._kernels.threads import run_all, threads_for
+from rocwise._tables.counts import in_blocks
 from rocwise._tables.grouped import GroupTables, ManyTables
 from rocwise._tables.sample import RowSample, Sample, Trace
 
@@ -85,7 +86,14 @@ def mean_loss(label: str, loss: Loss, summed: SummedLoss, ceiling: float, citati
         def gradient() -> Array:
             if value == math.inf:
                 return np.full(sample.totals.shape, np.nan)
-            return np.where(sample.totals > 0, losses() - value, 0) / sample.totals.sum()
+            slopes, total = np.empty(sample.totals.shape), sample.totals.sum()
+
+            def fill(block: slice) -> None:
+                own = loss(as_floats(sample.counts.scores[block]), CLASSES[:, None])
+                slopes[:, block] = np.where(sample.totals[:, block] > 0, own - value, 0) / total
+
+            in_blocks(fill, slopes.shape[1])
+            return slopes
 
         has_rows = isinstance(sample, RowSample)
         value = _mean_of_rows(sample, summed) if has_rows else float(mean(sample.totals))  # type: ignore[arg-type]

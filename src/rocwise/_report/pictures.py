@@ -6,11 +6,13 @@ from collections.abc import Callable
 from typing import Any
 from xml.etree import ElementTree
 
+import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox
 
 from rocwise._figures.canvas import own_axes, plain_text, svg_of
 from rocwise._figures.style import dashes_of, legend_entries, title_of
@@ -30,10 +32,14 @@ def picture(
     *,
     title: str | None = None,
     size: tuple[float, float] | None = None,
+    has_names: bool = False,
 ) -> Picture:
-    """Draw a figure, and take from it the title and legend that the page sets as text."""
+    """Draw a figure, and take from it the title and legend that the page sets as text.
+
+    One that `has_names` along an axis is laid out around them.
+    """
     size = size or SIZES[span]
-    ax = own_axes(size)
+    ax = own_axes(size, laid_out=has_names)
     draw(ax)
     plain_text(ax)
     title = title or title_of(ax)
@@ -41,11 +47,12 @@ def picture(
     figure = ax.figure.figure
     figure.set_frameon(False)
     ax.patch.set_visible(False)
-    document = svg_of(figure)
-    left, bottom, right, top = ax.get_position().extents
+    document, box = svg_of(figure)
+    (left, right), (bottom, top) = ax.bbox.intervalx, figure.bbox.height - ax.bbox.intervaly
+    gaps = top - box.y0, box.x1 - right, box.y1 - bottom, left - box.x0
     legend = [_entry(artist) for artist in legend_entries(ax)]
-    inset = " ".join(f"{share:.2%}" for share in (1 - top, 1 - right, bottom, left))
-    svg, widest = _inline(document, title), round(size[0] * PIXELS_AN_INCH)
+    inset = " ".join(f"{share:.2%}" for share in np.divide(gaps, [box.height, box.width] * 2))
+    svg, widest = _inline(document, box, title), round(size[0] * PIXELS_AN_INCH)
     return Picture(title, svg, legend, caption, span, inset, widest)
 
 
@@ -90,7 +97,7 @@ def _prune(element: ElementTree.Element) -> None:
         element.text = None
 
 
-def _inline(document: str, title: str) -> Markup:
+def _inline(document: str, box: Bbox, title: str) -> Markup:
     """Keep what draws. Ids become unique in the page, and text takes the page's font."""
     root = ElementTree.fromstring(document)
     prefix = hashlib.sha256(document.partition("</metadata>")[2].encode()).hexdigest()[:8]
@@ -99,5 +106,6 @@ def _inline(document: str, title: str) -> Markup:
         if (name := element.attrib.pop("id", "")) in referred_to:
             element.set("id", f"f{prefix}{name}")
         _prune(element)
-    root.attrib = {"viewBox": root.attrib["viewBox"], "role": "img", "aria-label": title}
+    view = " ".join(f"{points:.4g}" for points in box.bounds)
+    root.attrib = {"viewBox": view, "role": "img", "aria-label": title}
     return Markup(ElementTree.tostring(root, encoding="unicode"))

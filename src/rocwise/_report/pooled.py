@@ -71,4 +71,5 @@ def _forest(pooled: PooledEstimate, level: float) -> Picture:
     caption = (
         "The diamond is the pooled value with its interval, and the bar the prediction interval."
     )
-    return picture(drawer(pooled, level), caption, "half", title=title, size=(4.6, height))
+    drawn = drawer(pooled, level)
+    return picture(drawn, caption, "half", title=title, size=(4.6, height), has_names=True)

@@ -13,9 +13,15 @@ from rocwise._data.ranks import rankable
 from rocwise._kernels.counting.tally import dense_ranks, order_rows, tally, tally_ordered
 from rocwise._kernels.jit import Array, frozen
 from rocwise._kernels.summing.sums import cumulate
-from rocwise._kernels.threads import run_all, threads_for
+from rocwise._kernels.threads import Result, run_all, threads_for
 
 BLOCK = 1 << 15
+
+
+def in_blocks(work: Callable[[slice], Result], size: int) -> list[Result]:
+    """Work through so many columns in blocks, whose temporaries stay in cache."""
+    blocks = [slice(first, first + BLOCK) for first in range(0, size, BLOCK)]
+    return run_all(work, blocks, threads_for(size))
 
 
 def running_totals(totals: Array) -> Array:
