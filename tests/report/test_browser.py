@@ -240,6 +240,10 @@ def test_a_cut_set_by_hand_has_intervals_that_say_what_they_leave_out(explorer):
     for name in ("sensitivity", "specificity", "ppv", "npv", "accuracy"):
         shown = explorer.text(name), explorer.text(f"{name}_limits")
         assert shown == as_shown(explorer.confusion().rate(name))
+    for name in ("f1", "mcc", "youden", "lr_positive", "lr_negative"):
+        assert explorer.text(f"{name}_limits") == interval_text(
+            *explorer.confusion().rate(name).ci()
+        )
     assert not explorer.text("sensitivity_later")
     assert "do not allow for picking it" in explorer.text("basis")
     assert explorer.text("sensitivity_limits") in explorer.text("citation")
@@ -290,18 +294,62 @@ def test_a_link_restores_the_model_the_costs_and_the_cut(page, models, choice):
     before = explorer.panel.inner_text()
     page.reload()
     assert explorer.panel.inner_text() == before
-    assert "12.5 a miss" in before
+    assert "12.5 per miss" in before
     assert explorer.text("rule") in page.inner_text(".own-cut")
 
 
-def test_a_drag_reaches_the_address_and_a_spoilt_link_leads_to_the_start(page, models):
+def test_a_drag_reaches_the_address(page, models):
     explorer = Explorer(page, models[NAMES[0]])
     explorer.drag(explorer.slider, (0.4, 0.5), (0.7, 0.5))
     assert page.evaluate("location.hash").endswith(f"&threshold={explorer.text('threshold')}")
-    page.goto(page.url.partition("#")[0] + "#model=none&threshold=<b>&fp=-1&fn=x")
-    page.wait_for_selector("body:not(.moved)")
+
+
+def follow(page, address):
+    page.evaluate("to => new Promise(done => (onhashchange = done, location.hash = to))", address)
+
+
+@pytest.mark.parametrize(
+    ("address", "left_out"),
+    [
+        ("model=gone&threshold=0.5", "model=gone, threshold=0.5"),
+        ("threshold=<b>", "threshold=<b>"),
+        ("threshold=0x1", "threshold=0x1"),
+        ("rows=", "rows="),
+        ("goal=half", "goal=half"),
+        ("goal=cheapest&fp=&fn=9", "fp=, fn=9, goal=cheapest"),
+        ("fp=-1", "fp=-1"),
+    ],
+)
+def test_a_spoilt_link_leads_to_the_start_and_says_so(page, models, address, left_out):
+    explorer = Explorer(page, models[NAMES[0]])
+    assert page.locator(".stale").is_hidden()
+    follow(page, address)
+    assert page.inner_text(".stale:visible code") == left_out
     assert explorer.confusion() == explorer.ev.best().confusion
-    assert explorer.text("alarm") == "1"
+    assert explorer.text("alarm") == explorer.text("miss") == "1"
+
+
+def test_going_back_and_forward_restores_each_cut(page, models):
+    explorer = Explorer(page, models[NAMES[0]])
+    explorer.type(threshold=1.5)
+    follow(page, "rows=500")
+    for step, threshold in (("back", 1.5), ("forward", explorer.threshold())):
+        page.evaluate(f"new Promise(done => (onhashchange = done, history.{step}()))")
+        assert explorer.threshold() == threshold
+
+
+def test_the_costs_that_chose_a_cutoff_fill_the_fields(opened, payments, write):
+    pair = rw.models(payments["fraud"], payments["narrow", "grade"])
+    cut = pair["grade"].best(rw.cost(fp=0.5, fn=40))
+    report = write(pair, threshold=cut)
+    assert f"Costs {cut.total_cost:.3g} ( 0.5 per false alarm, 40 per miss)" in report.text
+    page = opened(report)
+    explorer = Explorer(page, pair["narrow"])
+    assert explorer.panel.get_by_label("A miss").input_value() == "40"
+    explorer.type(fp=1, fn=1)
+    page.reload()
+    assert explorer.text("miss") == "1"
+    page.close()
 
 
 def test_a_typed_threshold_is_kept_and_meets_scores_in_their_precision(
@@ -366,6 +414,9 @@ def test_a_saved_cut_flags_what_the_page_counts(
     assert explorer.text("rows") == str(flags.sum())
     assert explorer.text("flagged") == f"{seen.tp + seen.fp:,}"
     assert cutoff.confusion == seen
+    if "fn" in choice:
+        best = explorer.ev.best(rw.cost(fp=1, **choice))
+        assert (cutoff.goal, cutoff.total_cost) == (best.goal, best.total_cost)
     assert cutoff.rule.replace(">=", "≥").replace("<=", "≤") == explorer.text("rule")
 
 
@@ -391,7 +442,7 @@ def test_printing_keeps_the_cut_and_the_costs(page, models):
     page.emulate_media(media="screen")
     for text in (top, body):
         assert explorer.text("rule") in text
-        assert "at 2 a false alarm and 30 a miss" in text
+        assert "(2 per false alarm, 30 per miss)" in text
     assert "Save this cut" not in body
 
 
@@ -485,7 +536,7 @@ def test_a_cost_is_read_as_it_was_meant(opened, report, models, locale, costs, u
         return explorer.panel.locator("output").inner_text()
 
     for typed, cost in costs.items():
-        assert f"and {cost} a miss" in verdict(typed)
+        assert f"and {cost} per miss" in verdict(typed)
         assert explorer.confusion() == explorer.ev.best(rw.cost(fp=1, fn=cost)).confusion
     assert "Is that 1000 or 1?" in verdict(unclear)
     assert all("zero or more" in verdict(typed) for typed in ("1,2,3", ",", "2x"))

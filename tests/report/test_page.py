@@ -10,6 +10,8 @@ import pytest
 from scipy.special import softmax
 
 import rocwise as rw
+from rocwise._analysis.subjects import analysis_of
+from rocwise._report.choice import where_to_cut
 from rocwise._report.phrases import percent
 
 
@@ -29,8 +31,8 @@ def test_it_opens_with_the_answer(plain):
     assert f"How good is it? AUC {ev.auc():.3f}" in opening
     assert f"How sure is that? {low:.3f} to {high:.3f}" in opening
     assert f"{cut.confusion.fn} misses, {cut.confusion.fp} false alarms" in opening
-    assert f"In sample it finds {cut.confusion.sensitivity:.1%}" in opening
-    assert f"Out of sample, expect it to find {cut.validate().sensitivity:.1%}" in opening
+    assert f"On these rows (in sample) it finds {cut.confusion.sensitivity:.1%}" in opening
+    assert f"(out of sample), expect it to find {cut.validate().sensitivity:.1%}" in opening
 
 
 def test_the_shorter_threshold_gives_the_same_counts(plain):
@@ -82,7 +84,16 @@ def test_a_cutoff_is_validated_only_where_it_was_chosen(rows, tmp_path):
     assert "too hopeful" in page(ev, rw.load_cutoff(tmp_path / "cut.json"))
     elsewhere = page(rw.binary(rows[0][:99], rows[1][:99]), cut).partition("<script")[0]
     assert "On these rows" in elsewhere
-    assert "Out of sample" not in elsewhere
+    assert "out of sample" not in elsewhere.lower()
+
+
+def test_a_cut_that_was_saved_by_hand_comes_back_as_given(plain, tmp_path):
+    ev, report = plain
+    half = next(cut for cut in report.explorers[0]["named"] if cut["key"] == "half")
+    (tmp_path / "cut.json").write_text(half["file"])
+    cut = analysis_of(ev, 0.95, rw.load_cutoff(tmp_path / "cut.json"), None).cut
+    assert cut.confusion == ev.at(0.5)
+    assert "This cut was given" in where_to_cut(cut, "1").text
 
 
 def test_models_name_the_winner_and_groups_their_gap(rows, write):

@@ -1,7 +1,6 @@
 """What the explorer holds of each stop: a short threshold, intervals, and the file to save."""
 
 import json
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +12,7 @@ from rocwise._analysis.shortest import shortest_threshold
 from rocwise._analysis.subjects import analysis_of
 from rocwise._analysis.sweep import AMONG, Sweep
 from rocwise._data.precision import ScoreForm
+from rocwise._report.choice import RATE_NAMES
 from rocwise._report.saved_cuts import SavedCuts
 from rocwise._report.stops import Stops
 
@@ -56,25 +56,62 @@ def test_a_sweep_has_the_intervals_of_each_threshold(design):
     options = {"weights": {"sample_weight": rng.lognormal(0, 0.5, 4000) * (5 - 4 * truth)}}
     ev = rw.binary(truth, scores, **(options | {"clusters": {"cluster": card}}).get(design, {}))
     thresholds = [None, *np.sort(scores)[::-8].tolist()]
-    sweep = Sweep(ev, 0.9, thresholds, wanted=[187], among=4)
-    assert sweep.is_exact.all() == (design == "plain")
-    for name, limits in sweep.limits(*AMONG).items():
+    sweep = Sweep(ev, 0.9, thresholds, wanted=[187], among=2)
+    for name, limits in sweep.limits(*RATE_NAMES).items():
+        assert sweep.is_exact(name).all() == (design == "plain")
         for at in range(17, 500, 34):
             exact = np.array([*ev.at(thresholds[at]).rate(name).ci(0.9)])
-            allowed = 1e-12 if design == "plain" or at == 187 else 0.05 * np.ptp(exact)
+            # At the last of these, a single false negative ties the classes.
+            share = 0.05 if name in AMONG else 0.1 if at < 490 else 0.25
+            allowed = 1e-12 if design == "plain" or at == 187 else share * np.ptp(exact)
             assert limits[:, at] == pytest.approx(exact, abs=allowed)
+
+
+@pytest.mark.parametrize("positives", [3, 12])
+def test_few_rows_have_the_intervals_of_each_threshold_up_to_the_ends(positives):
+    truth = np.arange(24) < positives
+    scores = truth + np.random.default_rng(6).normal(size=24)
+    ev, thresholds = rw.binary(truth, scores), [None, *np.sort(scores)[::-1].tolist()]
+    for name, limits in Sweep(ev, 0.95, thresholds).limits(*RATE_NAMES).items():
+        for threshold, ends in zip(thresholds, limits.T, strict=True):
+            if not np.isnan(rate := ev.at(threshold).rate(name)):
+                # The climb may stop one direction short of the best.
+                allowed = 1e-4 if name in ("f1", "mcc") else 1e-12
+                assert ends == pytest.approx([*rate.ci()], abs=allowed)
+
+
+def test_round_thresholds_are_stops_where_scores_are_sparse():
+    rng = np.random.default_rng(7)
+    truth = rng.random(50_000) < 0.02
+    scores = 1 / (1 + np.exp(6 - 5 * truth - 1.5 * rng.normal(size=50_000)))
+    stops = Stops(analysis_of(rw.binary(truth, scores), 0.95, None, None), 1)
+    assert {np.sum(scores >= k / 100) for k in range(1, 95)} <= {*stops.cuts}
+
+
+@pytest.mark.parametrize(
+    ("goal", "prices"),
+    [
+        (rw.cost(fp=1e-7, fn=2.5), (1e-7, 2.5)),
+        (rw.cost(fn=3), (0, 3)),
+        (rw.cost(tp=-10, fp=2, fn=5), (2, 15)),
+        (rw.cost(fp=1, fn=np.arange(300)), None),
+        ("f1", None),
+    ],
+    ids=str,
+)
+def test_a_cutoff_tells_the_prices_that_chose_it(rows, goal, prices):
+    assert analysis_of(rw.binary(*rows).best(goal), 0.95, None, None).cut.prices == prices
 
 
 def files_of(ev):
     """Each stop's file, put together as the page's script does."""
     analysis = analysis_of(ev, 0.95, None, None)
     stops = Stops(analysis, 1)
-    packed = SavedCuts(analysis).of_stops(stops.shown, stops.beyond, stops.sweep.cells)
-    packed = SimpleNamespace(**json.loads(json.dumps(packed)))
-    yield packed.nobody
-    for at, threshold in enumerate(packed.thresholds):
-        pieces = (piece[at] if isinstance(piece, list) else piece for piece in packed.pieces)
-        yield "".join(threshold if piece is None else piece for piece in pieces)
+    packed = SavedCuts(analysis).of_stops(stops)
+    for at in range(len(stops.cuts)):
+        blanks = {name: str(column[at]) for name, column in packed["columns"].items()}
+        blanks |= {"goal": json.dumps(packed["goal"]), "goal_is_cost": "false"}
+        yield "".join(blanks.get(piece, piece) for piece in packed["forms"][at > 0])
 
 
 @pytest.mark.parametrize("direction", ["higher", "lower"])

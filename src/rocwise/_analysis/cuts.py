@@ -13,6 +13,8 @@ from rocwise._inference.estimate import Estimate
 from rocwise._results.access import form_of, mark_on
 from rocwise._results.confusion import SUMMARY_RATES
 from rocwise._results.cutoffs.cutoff import Cutoff
+from rocwise._results.cutoffs.cutoff_file import BY_HAND
+from rocwise._results.cutoffs.goals import prices_in
 from rocwise._results.cutoffs.validation import Validation
 from rocwise._results.evaluations.binary import Binary
 from rocwise._tables.rates import find_rate
@@ -24,6 +26,7 @@ class CutAnalysis(Analysis):
     """Its measures are the rates on these rows. `cutoff` is set if these very rows chose the cut.
 
     A cut that `is_new`, just chosen here, needs no such check, and has rates at its own prevalence.
+    `prices` are those of a false alarm and a miss, if it was chosen by them, on any rows.
     """
 
     def __init__(self, evaluation: Binary, level: float, cut: Any, *, is_new: bool = False):
@@ -32,7 +35,9 @@ class CutAnalysis(Analysis):
         else:
             self.threshold = mark_on(evaluation, cut).threshold if isinstance(cut, Cutoff) else cut
             self.confusion = evaluation.at(self.threshold)
-        self.cutoff = cut if isinstance(cut, Cutoff) and cut.confusion == self.confusion else None
+        is_chosen = isinstance(cut, Cutoff) and cut.goal != BY_HAND
+        self.cutoff = cut if is_chosen and cut.confusion == self.confusion else None
+        self.prices = prices_in(cut.goal) if is_chosen else None
         self._is_new, self.prevalence = is_new, cut.prevalence if is_new else None
         super().__init__(evaluation, level, self._moved(self.confusion).rate)
 

@@ -1,7 +1,7 @@
 """The findings on one score: of two classes, of many, or of a numeric outcome."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
 
@@ -24,7 +24,7 @@ from rocwise._results.access import (
     true_values,
 )
 from rocwise._results.collections.groups import Groups
-from rocwise._results.curves.calibration import CALIBRATION
+from rocwise._results.curves.calibration import CALIBRATION, CalibrationCurve
 from rocwise._results.display import Table
 
 RARE, FEWEST_FOR_SMALL_RATES = 0.1, 200
@@ -121,11 +121,15 @@ class BinaryAnalysis(ScoreAnalysis):
             return None
 
     @lazy
+    def calibration_curve(self) -> CalibrationCurve:
+        return self.evaluation.calibration()
+
+    @lazy
     def calibration(self) -> dict[str, Measured]:
         """Of probabilities only. A table in pieces gives just two, and none with clusters."""
         if not self.has_probabilities or (self.sampling.clusters and not self.sampling.has_rows):
             return {}
-        found = record_of(self.evaluation.calibration())
+        found = record_of(self.calibration_curve)
         return {name: Measured(found[name], self.level) for name in CALIBRATION if name in found}
 
     @lazy
@@ -157,15 +161,20 @@ class BinaryAnalysis(ScoreAnalysis):
             found |= {} if half.notes else {"half": half}
         return found
 
+    def side_by_side(self, tasks: Iterable[Callable[[], Any]]) -> list[Any]:
+        """Do tasks that pass over its rows, on as many threads as those deserve."""
+        threads = threads_for(self.evaluation.n_rows) if self.sampling.has_rows else 1
+        return run_all(operator.call, [*tasks], threads)
+
     def overlap(self) -> None:
         """Find the cut and both areas at once. They take about as long, so each gets a thread."""
-        tasks: list[Callable[[], Any]] = [
-            lambda: self.youden.validation,
-            lambda: self["average_precision"].interval,
-            lambda: self["auc"].interval,
-        ]
-        threads = threads_for(self.evaluation.n_rows) if self.sampling.has_rows else 1
-        run_all(operator.call, tasks, threads)
+        self.side_by_side(
+            [
+                lambda: self.youden.validation,
+                lambda: self["average_precision"].interval,
+                lambda: self["auc"].interval,
+            ]
+        )
 
     def _record(self) -> dict[str, Any]:
         own = {} if self.given is None else {"at_threshold": self.cut}

@@ -9,7 +9,8 @@ from rocwise._common.text import number_text, percent
 from rocwise._report.content import Cell, Page, Section, Sheet
 from rocwise._report.methods import cite
 from rocwise._report.phrases import cell
-from rocwise._report.views import view
+from rocwise._report.pictures import picture
+from rocwise._report.views import drawer
 
 TITLE = "Are the probabilities right?"
 TERM = "Calibration, observed / expected, ICI and ECE"
@@ -23,11 +24,12 @@ MEASURES = {
 }
 MOST_COLUMNS = 3
 CAPTION = "Noise alone keeps the ICI and the ECE above 0. Their intervals allow for that."
+PLOTTED = "Calibration was plotted as the observed share of positives against the probability."
 SMOOTH = (
-    "Calibration in the large is the intercept of a logistic regression with the log odds as an "
-    "offset. The calibration curve was smoothed by lowess with a span of 2/3 and no robustness "
-    f"steps {cite('Cleveland 1979')}; the integrated calibration index (ICI) is the mean absolute "
-    "difference between it and the predicted probabilities."
+    "The curve was smoothed by lowess with a span of 2/3 and no robustness steps "
+    f"{cite('Cleveland 1979')}, and its mean absolute distance from the probabilities is the "
+    "integrated calibration index (ICI). The calibration slope is that of a logistic regression on "
+    "the log odds. Calibration in the large is the calibration intercept with that slope set to 1."
 )
 LEFT_OUT = "Calibration was not assessed: with clusters, it needs all the rows in memory."
 BINNED = "The expected calibration error (ECE) used up to ten bins of equal weight."
@@ -44,9 +46,13 @@ def with_calibration(page: Page, whole: Analysis, scores: Mapping[Any, BinaryAna
         return page
     shown = [name for name in first if all(name in each for each in others)]
     sheet, is_smooth = _sheet(found, shown, whole.level_text), "ici" in shown
-    figure = view(whole, "calibration", smooth=is_smooth)
+    if others:
+        drawn = drawer(whole.evaluation, whole.level, kind="calibration", smooth=is_smooth)
+    else:  # This curve has its fit already.
+        drawn = drawer(next(iter(scores.values())).calibration_curve, whole.level, smooth=is_smooth)
+    figure = picture(drawn, "If the scores are true probabilities, it lies near the diagonal.")
     page.sections.insert(-1, Section(TITLE, [figure, sheet], "" if others else _verdict(first)))
-    page.methods += [SMOOTH] * is_smooth + [BINNED]
+    page.methods += [PLOTTED, *[SMOOTH] * is_smooth, BINNED]
     page.terms[TERM] = _term(first, f" for {next(iter(found))}" * bool(others))
     return page
 

@@ -28,7 +28,7 @@ BUTTONS = {
     "accuracy": "Best accuracy",
     "sensitivity-90": "Sensitivity \N{GREATER-THAN OR EQUAL TO} 90%",
     "specificity-90": "Specificity \N{GREATER-THAN OR EQUAL TO} 90%",
-    "half": "Same as 0.5",
+    "half": "Threshold 0.5",
 }
 AS_FIXED = (
     "These intervals hold for a threshold that was fixed before seeing these rows. They do not "
@@ -40,7 +40,7 @@ TAKEN_AS_FIXED = "treat it as fixed, and do not allow for choosing it on these d
 def where_to_cut(cut: CutAnalysis, positive: str) -> Answer:
     """`positive` says what a flag stands for."""
     cutoff, rule = cut.cutoff, cut.mark.rule
-    meaning = f"Flag these rows as {positive}. " * (cut.threshold is not None)
+    meaning = f"Flag the rows that meet this rule as {positive}. " * (cut.threshold is not None)
     if cutoff is None:
         text = (
             "This cut was given, not chosen by this report. If it was tuned on these same "
@@ -66,15 +66,15 @@ def price(cut: CutAnalysis, sampling: Sampling) -> Answer:
     now, later = cut.confusion, cut.validation
     headline = ", ".join(errors_text(now))
     text = (
-        f"{'In sample' if cut.cutoff else 'On these rows'} it finds "
+        f"On these rows{' (in sample)' * bool(cut.cutoff)} it finds "
         f"{percent(now.sensitivity)} of the positives and wrongly flags {percent(now.fpr)} of "
         "the negatives"
     )
     text += f"; {percent(now.ppv)} of its flags are right." if now.tp + now.fp else "."
     if later is not None:
         text += (
-            f" Out of sample, expect it to find {percent(later.sensitivity)} and wrongly flag "
-            f"{percent(later.fpr)}."
+            f" On new rows (out of sample), expect it to find {percent(later.sensitivity)} and "
+            f"wrongly flag {percent(later.fpr)}."
         )
     elif cut.cutoff:
         text += " These rates are too hopeful, and could not be checked out of sample."
@@ -90,10 +90,10 @@ def cut_basis(cut: CutAnalysis) -> str:
     if cut.validation is None:
         return AS_FIXED
     return (
-        "A cut flatters itself on the rows that chose it. Out of sample are its own rates, less "
-        f"the optimism found by choosing again in {cut.validation.n_resamples:,} resamples. Their "
-        "intervals allow for choosing the cut for this goal, but not for trying other goals or "
-        "scores."
+        "A cut looks better on the rows that chose it than it will on new ones. The out-of-sample "
+        "rates are without that optimism, which was measured by choosing again in "
+        f"{cut.validation.n_resamples:,} resamples. Their intervals allow for choosing the cut for "
+        "this goal, but not for trying other goals or scores."
     )
 
 
@@ -121,10 +121,10 @@ def cut_method(cut: CutAnalysis, *, clustered: bool) -> str:
     if cut.validation is None:
         return f"{chosen}. Its rates are in sample, and so optimistic; intervals {TAKEN_AS_FIXED}"
     return (
-        f"{chosen}. Its out-of-sample rates are the in-sample rates less their optimism, found by "
-        f"repeating the choice in {cut.validation.n_resamples:,} bootstrap resamples"
-        f"{' of whole clusters' * clustered} {cite('Harrell, Lee and Mark 1996', 'thresholds.md')}"
-        "; their intervals were found at the corrected counts, and widened for the choice."
+        f"{chosen}. Its rates were corrected for optimism (out of sample) by repeating the choice "
+        f"in {cut.validation.n_resamples:,} bootstrap resamples{' of whole clusters' * clustered} "
+        f"{cite('Harrell, Lee and Mark 1996', 'formulas.md')}; their intervals were computed at "
+        "the corrected counts, and widened to allow for the choice."
     )
 
 
@@ -133,7 +133,7 @@ def of_other_cuts(level: str) -> dict[str, str]:
     rates = (f"{n} was {{{n}}} ({level} CI {{{n}_limits}})" for n in ("sensitivity", "specificity"))
     return {
         "heading": f"{level} interval",
-        "basis": f"{AS_FIXED} For an interval of every rate, write the report with this threshold.",
+        "basis": AS_FIXED,
         "citation": f"With the rule {{rule}}, {' and '.join(rates)}, taking it as fixed.",
         "method": "Rates are given for a threshold that was set by hand ({rule}); their "
         f"intervals {TAKEN_AS_FIXED}",

@@ -152,7 +152,8 @@ def _add_predictions(page: Page, analysis: ClassAnalysis) -> None:
         caption = "Darker cells hold more of their row."
         width, height = matrix_size(len(classes))
         drawn = drawer(confusion, analysis.level)
-        blocks.append(picture(drawn, caption, "half", size=(width - 0.8, height - 0.8)))
+        size = width - 0.8, height - 0.8
+        blocks.append(picture(drawn, caption, "half", size=size, has_names=True))
     page.answers.append(Answer("How often is it right?", percent(accuracy), text))
     blocks.append(estimates_sheet("Over all classes", [analysis[n] for n in OVERALL_RATES], "half"))
     blocks.append(_rates_sheet(analysis, table["recall"]))

@@ -8,6 +8,7 @@ from rocwise._analysis.base import Measured
 from rocwise._analysis.scores import BinaryAnalysis
 from rocwise._report.stops import Stops
 from rocwise._results.access import Sampling
+from rocwise._results.cutoffs.goals import COUNTS
 
 Span = Literal["third", "half", "most", "full"]
 
@@ -90,6 +91,10 @@ class Explorer:
     start: dict[str, str]  # The texts of the cut at which the page is written.
     data: dict[str, Any]
     remark: str
+
+    @property
+    def longest_count(self) -> int:
+        return max(len(count) for cell in COUNTS for count in self.data["text"][cell])
 
 
 @dataclass

@@ -88,7 +88,7 @@ def comparison_terms(tests: Comparisons, level: float) -> dict[str, str]:
 
 def comparison_method(tests: Comparisons, sampling: Sampling) -> str:
     paired = methods.described((test.method for test in tests.values()), sampling)
-    text = f"AUCs were compared two-sidedly by {paired}"
+    text = f"AUCs were compared, two-sided, by {paired}"
     if len(tests) == 1:
         return f"{text}."
     return (

@@ -1,19 +1,20 @@
 """The threshold explorer: its figures, and the data that its script looks values up in."""
 
 from collections.abc import Container
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rocwise._analysis.scores import BinaryAnalysis
 from rocwise._analysis.sweep import AMONG
-from rocwise._common.text import printable
+from rocwise._common.text import printable, score_text
 from rocwise._report import choice, lookups
 from rocwise._report.content import Explorer, Live, Page
 from rocwise._report.explorer_figures import explorer_figures
 from rocwise._report.phrases import amount, positive_text
 from rocwise._report.saved_cuts import SavedCuts
-from rocwise._report.stops import Stops, for_script, threshold_text
+from rocwise._report.stops import Stops, threshold_text
 from rocwise._results.access import class_names
 from rocwise._tables.rates import find_rate
 
@@ -27,10 +28,15 @@ def explored(ranked: list[Any], with_cuts: Container[Any]) -> list[Any]:
 
 def add_explorers(page: Page, analyses: dict[Any, BinaryAnalysis]) -> None:
     """Each starts at its analysis's cut, and the methods paragraph follows the one on show."""
-    page.explorers = [_explorer(each, str(name), len(analyses)) for name, each in analyses.items()]
+    first = next(iter(analyses.values()))
+    prices = next(filter(None, (each.cut.prices for each in analyses.values())), (1.0, 1.0))
+    page.explorers = first.side_by_side(
+        partial(_explorer, each, str(name), len(analyses), prices)
+        for name, each in analyses.items()
+    )
     lead = page.explorers[0]
     page.methods.append(Live("method", lead.start["method"]))
-    if not all(each.stops.sweep.is_exact.all() for each in page.explorers):
+    if any(map(_is_interpolated, (each.stops for each in page.explorers))):
         page.methods.append(
             f"Limits marked {lookups.ABOUT.strip()} rest on an effective sample size that was "
             "interpolated between neighbouring thresholds."
@@ -39,9 +45,17 @@ def add_explorers(page: Page, analyses: dict[Any, BinaryAnalysis]) -> None:
         page.measured += (cut.out_of_sample or cut).measures(*choice.RATE_NAMES).values()
 
 
-def _explorer(analysis: BinaryAnalysis, title: str, among: int) -> Explorer:
+def _is_interpolated(stops: Stops) -> bool:
+    return not all(stops.sweep.is_exact(name).all() for name in choice.RATE_NAMES)
+
+
+def _explorer(
+    analysis: BinaryAnalysis, title: str, among: int, prices: tuple[float, float]
+) -> Explorer:
+    """`prices` are those of a false alarm and of a miss, until the reader enters others."""
     evaluation, sampling, stops = analysis.evaluation, analysis.sampling, Stops(analysis, among)
-    text = lookups.columns(stops.sweep)
+    text = lookups.count_columns(stops.sweep)
+    rates = lookups.rate_columns(stops.sweep, *choice.RATE_NAMES)
     if stops.rows:
         text["rows"] = [*map(stops.rows_text, stops.shown)]
     text["threshold"] = [printable(threshold_text(each)) for each in stops.shown]
@@ -50,7 +64,6 @@ def _explorer(analysis: BinaryAnalysis, title: str, among: int) -> Explorer:
     named = [_named(analysis, key, stops, saved) for key in stops.named]
     position = named[0]["position"]
     otherwise = choice.of_other_cuts(analysis.level_text)
-    _, fp, fn, _ = stops.sweep.cells.tolist()
     data = {
         "title": printable(title),
         "score": printable(evaluation.name or "score"),
@@ -59,18 +72,22 @@ def _explorer(analysis: BinaryAnalysis, title: str, among: int) -> Explorer:
         "isOrdinal": bool(stops.form.levels),
         "isCensored": sampling.censored,
         "start": position,
+        "costs": dict(zip(("fp", "fn"), prices, strict=True)),
         "text": text,
+        "rates": rates,
         "named": named,
         "otherwise": otherwise,
         "places": places,
         "corners": stops.corners,
-        "errors": {"fp": [*map(for_script, fp)], "fn": [*map(for_script, fn)]},
         "gaps": stops.gaps(),
-        "files": saved.of_stops(stops.shown, stops.beyond, stops.sweep.cells),
+        "files": saved.of_stops(stops),
     }
     at_start = {name: column[position] for name, column in text.items()}
-    at_start |= {"rule": analysis.cut.mark.rule, "alarm": "1", "miss": "1"}
-    at_start["cost"] = amount(fp[position] + fn[position])
+    for name, column in rates.items():
+        at_start[name], at_start[f"{name}_limits"] = lookups.unpacked(column, position)
+    at_start |= dict(zip(("alarm", "miss"), map(score_text, prices), strict=True))
+    at_start["cost"] = amount(prices @ stops.sweep.cells[1:3, position])
+    at_start["rule"] = analysis.cut.mark.rule
     shares = (n for n in choice.RATE_NAMES if n in AMONG or find_rate(n).bounds[1] == 1)
     return Explorer(
         analysis=analysis,
@@ -106,7 +123,7 @@ def _remark(analysis: BinaryAnalysis, stops: Stops) -> str:
         parts.append("The four counts are estimates for all rows, censored ones included.")
     if sampling.weighted:
         parts.append("Counts are sums of sampling weights.")
-    if not stops.sweep.is_exact.all():
+    if _is_interpolated(stops):
         parts.append(f"Limits marked {lookups.ABOUT.strip()} are interpolated between cuts.")
     if len(stops.cuts) < table.n_cuts:
         parts.append(

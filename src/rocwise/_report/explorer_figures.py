@@ -1,5 +1,6 @@
 """The explorer's figures, and where each stop lies on them, in percent from the top left."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -56,4 +57,4 @@ def _on_axes(ax: Axes, x: Array, y: Array) -> Array:
 
 
 def _rounded(shares: Array) -> list[Any]:
-    return [None if np.isnan(share) else for_script(round(100 * share, 2)) for share in shares]
+    return [None if math.isnan(x) else for_script(x) for x in (100 * shares).round(2).tolist()]

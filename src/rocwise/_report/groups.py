@@ -46,7 +46,7 @@ def with_groups(page: Page, analysis: ScoreAnalysis, whose: str = "") -> Page:
     page.answers.append(_answer(groups, subject))
     page.notes += [note for note in groups.notes if note not in page.notes]
     count = counted(len(groups.evaluation), "group")
-    page.methods.append(f"Within each of {count}, {subject} was also estimated.")
+    page.methods.append(f"The {subject} was also estimated within each of {count}.")
     if groups.tests:
         blocks.append(_gaps_sheet(groups))
         page.terms.setdefault(*p_value_term("groups").popitem())
@@ -87,7 +87,10 @@ def _answer(groups: GroupAnalysis, name: str) -> Answer:
         differing = _called(groups, *groups.differing)
         text = f"Chance hardly explains the gaps in {differing} ({lowest}{test})."
     elif groups.finding == "Possible gap":
-        text = f"One test by itself finds a gap, but not those of {tested} together ({test})."
+        text = (
+            "One test, taken alone, finds a gap. But with all the tests that were made, of "
+            f"{tested}, chance could still explain it ({test})."
+        )
     else:
         text = (
             f"Chance could explain the gaps in {tested} ({test}), though that does not show that "
@@ -98,7 +101,7 @@ def _answer(groups: GroupAnalysis, name: str) -> Answer:
     assert gap is not None
     text += (
         f" The clearest gap is in {_called(groups, measure)}: {write(gap.higher_value)} in "
-        f"{quoted(gap.higher)} against {write(gap.lower_value)} in {quoted(gap.lower)}."
+        f"group {quoted(gap.higher)} against {write(gap.lower_value)} in {quoted(gap.lower)}."
     )
     if groups.cut and groups.tests.keys() & RATES_TESTED:
         text += f" The cut is {groups.cut.mark.rule}."

@@ -48,7 +48,7 @@ def with_leaderboard(page: Page, board: Leaderboard, featured: int) -> Page:
     tests = methods.described(board.method.split(", ")[1:], page.sampling)
     page.methods.append(
         f"Models that could be the best were found by multiple comparisons with the best "
-        f"{methods.cite('Hsu 1984')}: each AUC was tested one-sidedly against the highest by "
+        f"{methods.cite('Hsu 1984')}: each AUC was compared with the highest, one-sided, by "
         f"{tests}, with Bonferroni's adjustment for {count - 1:,} rivals."
     )
     return page

@@ -1,13 +1,21 @@
 """Every text that the explorer's script can show, for each stop of its slider."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
+from itertools import pairwise, repeat
 
 import numpy as np
 
 from rocwise._analysis.cuts import CutAnalysis
 from rocwise._analysis.sweep import AMONG, Sweep
-from rocwise._common.text import count_text, digits_to_part, number_text, percent, printable
+from rocwise._common.text import (
+    NumberWriter,
+    count_text,
+    digits_to_part,
+    number_text,
+    percent,
+    printable,
+)
 from rocwise._kernels.jit import Array
 from rocwise._report.choice import RATE_NAMES, citation, cut_basis, cut_method
 from rocwise._report.phrases import errors_text
@@ -17,40 +25,42 @@ from rocwise._results.cutoffs.goals import COUNTS
 ABOUT = "\N{ALMOST EQUAL TO} "
 
 
-def ranged(
-    share: float, low: float, high: float, write: Callable[..., str], mark: str = ""
-) -> tuple[str, str]:
-    """A value, and its limits."""
-    if math.isnan(share) or math.isnan(low):
-        return write(share), ""
-    more = digits_to_part(low, high, write)
-    return write(share, more), f"{mark}{write(low, more)} to {write(high, more)}"
+def packed(value: float, low: float, high: float, write: NumberWriter) -> str:
+    """A value and any limits, with spaces between."""
+    if math.isnan(value) or math.isnan(low):
+        return write(value, 0)
+    first, last = write(low, 0), write(high, 0)
+    if first == last and (more := digits_to_part(low, high, write)):
+        return " ".join(write(each, more) for each in (value, low, high))
+    return f"{write(value, 0)} {first} {last}"
 
 
-def proportions(sweep: Sweep, *names: str) -> dict[str, list[tuple[str, str]]]:
-    """Each with its limits, which are marked where they are interpolated."""
-    marks = ["" if exact else ABOUT for exact in sweep.is_exact]
-    return {
-        name: [
-            ranged(share, low, high, percent, mark)
-            for share, low, high, mark in zip(
-                sweep.values(name).tolist(), *limits.tolist(), marks, strict=True
-            )
+def unpacked(column: Sequence[str], position: int = 0) -> tuple[str, str]:
+    """A value and its limits as the script shows them."""
+    value, *limits = next(filter(None, column[position::-1])).split()
+    return value, ABOUT * (len(limits) > 2) + " to ".join(limits[:2])
+
+
+def rate_columns(sweep: Sweep, *names: str) -> dict[str, list[str]]:
+    """Each rate `packed`, and marked where its limits are interpolated. A repeat is left empty."""
+    found = {}
+    for name, limits in sweep.limits(*names).items():
+        cells = map(packed, sweep.values(name).tolist(), *limits.tolist(), repeat(_writer(name)))
+        marked = [
+            cell if is_exact or " " not in cell else f"{cell} ~"
+            for cell, is_exact in zip(cells, sweep.is_exact(name).tolist(), strict=True)
         ]
-        for name, limits in sweep.limits(*names).items()
-    }
+        found[name] = [cell * (cell != last) for last, cell in pairwise(["", *marked])]
+    return found
 
 
-def columns(sweep: Sweep) -> dict[str, list[str]]:
-    """The counts and the rates."""
+def _writer(rate: str) -> NumberWriter:
+    return percent if rate in AMONG else number_text
+
+
+def count_columns(sweep: Sweep) -> dict[str, list[str]]:
     counts = dict(zip(COUNTS, sweep.cells, strict=True), flagged=sweep.cells[:2].sum(axis=0))
-    text = {name: [*map(count_text, _whole(values).tolist())] for name, values in counts.items()}
-    for name, cells in proportions(sweep, *AMONG).items():
-        text[name] = [value for value, _ in cells]
-        text[f"{name}_limits"] = [limits for _, limits in cells]
-    for name in (name for name in RATE_NAMES if name not in AMONG):
-        text[name] = [*map(number_text, sweep.values(name).tolist())]
-    return text
+    return {name: [*map(count_text, _whole(values).tolist())] for name, values in counts.items()}
 
 
 def _whole(counts: Array) -> Array:
@@ -63,8 +73,7 @@ def of_named_cut(cut: CutAnalysis, sampling: Sampling) -> dict[str, str]:
     later, text = cut.out_of_sample, dict[str, str]()
     for name in RATE_NAMES:
         rate = (later or cut)[name]
-        write, (low, high) = percent if name in AMONG else number_text, rate.interval
-        value, text[f"{name}_limits"] = ranged(rate, low, high, write)
+        value, text[f"{name}_limits"] = unpacked([packed(rate, *rate.interval, _writer(name))])
         text[f"{name}_later" if later else name] = value
     if cut.validation:
         misses, alarms = errors_text(cut.validation)

@@ -11,6 +11,7 @@ from rocwise import __version__
 from rocwise._analysis.base import Measured
 from rocwise._analysis.scores import ScoreAnalysis
 from rocwise._common.references import REFERENCES, references_for
+from rocwise._inference.estimate import statistic_of
 from rocwise._report.content import Live, Page, Picture, Ranged, Sheet
 from rocwise._report.phrases import counted, joined
 from rocwise._results.access import Sampling
@@ -18,8 +19,8 @@ from rocwise._results.access import Sampling
 MANUAL = "rocwise manual"
 KEYS = {text: MANUAL if key.endswith(".md") else key for key, text in REFERENCES.items()}
 SOURCES = {key: text for text, key in KEYS.items()} | {
-    MANUAL: f"The manual of rocwise {__version__}. Its docs/references.md leads to the formula of "
-    "each rule of its own."
+    MANUAL: f"The rocwise manual, version {__version__}: docs/references.md, which gives the "
+    "formulas of the program's own rules."
 }
 # What the printed name of an interval or a test stands for. The design fills in the braces.
 METHODS = {
@@ -28,11 +29,12 @@ METHODS = {
     "jackknife-wilson": "Wilson's score method with the jackknife's {variance}",
     "wilson": "Wilson's score method{on_size}",
     "score": "a score interval built from Wilson's limits for the underlying proportions{on_size}",
-    "log": "the log method{on_size}, widened towards a score interval for a cell under five rows",
+    "log": "the log method{on_size}, giving way to a score interval where a cell had under "
+    "five rows",
     "gamma": "a gamma interval on the delta method's {variance}, allowing for one unseen row",
     "skewed-wald": "Wald's method with the larger of the model's and the sandwich {variance}, "
     "widened for skewness",
-    "folded-score": "inverting a test that allows for the noise which inflates a mean distance",
+    "folded-score": "an inverted test that allows for the noise which inflates a mean distance",
     "hartung-knapp": "Hartung and Knapp's method, but no narrower than for one common value",
     "obuchowski-rockette": "a t interval on Hillis's degrees of freedom, widened as far as the "
     "readers' own limits lie beyond Wald's",
@@ -171,19 +173,23 @@ def _cited_once(sentences: list[str | Live]) -> list[str | Live]:
 
 def _interval_sentences(values: list[Measured], sampling: Sampling) -> Iterator[str]:
     by_method: dict[str, dict[str, Measured]] = {}
-    for each in values:
-        if each.interval.method != "undefined":
-            by_method.setdefault(_family(each.interval.method), {}).setdefault(each.name, each)
+    for each in sorted(values, key=lambda each: "AUC" not in each.name):
+        method = _family(each.interval.method)
+        # The log method's sentence covers the score interval of a ratio with an empty cell.
+        if method == "score" and statistic_of(each.estimate).measure.is_ratio:
+            method = "log"
+        if method != "undefined":
+            by_method.setdefault(method, {}).setdefault(each.name, each)
     if by_method:
-        yield f"Confidence intervals are two-sided, at {values[0].level_text}."
+        yield f"All confidence intervals are two-sided, at {values[0].level_text}."
     for method, named in by_method.items():
         names = joined(map(_with_source, named.values()))
-        yield f"Those for {names} were found by {described([method], sampling)}."
+        yield f"For {names} we used {described([method], sampling)}."
     if any(each.among > 1 and each.highest is None for each in values):
         yield "Where a table shows only the extremes, they have Bonferroni's adjustment for all."
 
 
 def _with_source(value: Measured) -> str:
-    of_interval = value.interval.references
-    own = (text for text in value.estimate.references if text not in of_interval)
+    of_interval, citations = value.interval.references, statistic_of(value.estimate).citations
+    own = (text for text in references_for("", *citations) if text not in of_interval)
     return f"{value.name} {cite(*own)}".strip()

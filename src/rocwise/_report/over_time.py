@@ -152,7 +152,7 @@ def _differences(page: Page, job: SurvivalJob, tests: Comparisons) -> Sheet:
     how = methods.described((test.method for test in tests.values()), page.sampling)
     holm = f", with Holm's adjustment {methods.cite('Holm 1979')}" * (len(rows) > 1)
     page.methods += [
-        f"Concordances were compared two-sidedly by {how}{holm}.",
+        f"Concordances were compared, two-sided, by {how}{holm}.",
         methods.picking("the model with the highest concordance", "lower"),
     ]
     header = ["Pair", f"Difference ({job.level_text} interval)", "Adjusted p" if holm else "p"]

@@ -55,12 +55,13 @@ def readers_page(job: ReadersJob) -> Page:
     size = 4.6, max(forest_height(len(forest.names)), 3.6)
     caption = "A diamond is a mean, and its width the interval."
     blocks: list[Picture | Sheet] = [
-        picture(partial(draw, forest), caption, "half", size=size),
+        picture(partial(draw, forest), caption, "half", size=size, has_names=True),
         view(job, "roc", "half"),
         _readers_sheet(job, name),
     ]
     page.methods = [
-        f"{rated}, with {cases.direction} ratings taken to indicate the positive class.",
+        f"In this study, {rated}. Of the cases, {cases.n_positive:,} were of the positive class "
+        f"({positive_text(job.lead)}), which {cases.direction} ratings were taken to indicate.",
         *["A case that lacked any rating was excluded for all readers."] * bool(study.dropped),
         *methods.design(job.lead),
         f"Each reader's {name} was averaged over readers. The cases were treated as a random "
@@ -94,7 +95,9 @@ def _how_good(job: ReadersJob, name: str) -> Answer:
         for modality, mean in defined.items()
     ]
     headline = f"{capitalised(job.name)} {joined(map(number_text, defined.values()))}"
-    return Answer(question, headline, f"Their mean {name} is {joined(each)}.")
+    meaning = " That is how often they rate a positive and a negative case the right way round."
+    text = f"Their mean {name} is {joined(each)}." + f"{meaning} A coin gets 0.5." * (name == "AUC")
+    return Answer(question, headline, text)
 
 
 def _for_whom(job: ReadersJob) -> Answer:
@@ -122,7 +125,7 @@ def _do_they_differ(job: ReadersJob, tests: Comparisons) -> Answer:
     else:
         ((pair, test),) = tests.items()
         text = (
-            f"In mean {job.name}, {_pair_text(map(quoted, pair), test)} is "
+            f"The {test.scale} in mean {job.name}, {_pair_text(map(quoted, pair), test)}, is "
             f"{number_text(test.difference)} ({job.level_text} interval "
             f"{interval_text(test.low, test.high)}). {text}"
         )

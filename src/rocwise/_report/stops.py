@@ -58,8 +58,11 @@ class Stops:
     def _at_round_numbers(self, most: int) -> list[int]:
         """The cuts that readers type: thresholds of two digits, and round numbers of rows."""
         counts, size = self.counts, len(self.counts.scores)
-        some = counts.scores[np.linspace(0, size - 1, most).astype(np.intp)].tolist()
-        thresholds = {float(f"{float(score):.2g}") for score in some if abs(score) < 1e300}
+        ranks = np.linspace(0, size - 1, most), np.geomspace(1, size, most // 2) - 1
+        some = counts.scores[np.concatenate(ranks).astype(np.intp)].tolist()
+        some = [float(score) for score in some if abs(score) < 1e300] or [0]
+        some += np.linspace(min(some), max(some), most).tolist()  # Also where scores are sparse.
+        thresholds = {float(f"{score:.{digits}g}") for score in some for digits in (1, 2)}
         rows = np.outer(10.0 ** np.arange(10), [1, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 7.5, 8, 9]).ravel()
         of_rows = self.rows or counts
         by_rows = of_rows.flagged.sum(axis=0).searchsorted(rows, "right") - 1

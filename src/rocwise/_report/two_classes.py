@@ -7,6 +7,7 @@ from typing import Any
 
 from rocwise._analysis.base import Measured
 from rocwise._analysis.jobs import ModelsJob, ScoresJob
+from rocwise._analysis.over_time import HorizonAnalysis
 from rocwise._analysis.scores import BinaryAnalysis
 from rocwise._common.errors import InputError
 from rocwise._common.text import interval_text, number_text, percent
@@ -46,20 +47,24 @@ LOGARITHMIC: dict[str, Any] = {
 
 
 def binary_page(analysis: BinaryAnalysis) -> Page:
-    auc, name = analysis["auc"], analysis.evaluation.name or "a score"
+    name = analysis.evaluation.name or "a score"
     title = f"Evaluation of {name}{_as_predictor(analysis, 'a predictor')}"
     page = Page(title, _about(analysis), [*analysis.notes], analysis.sampling)
-    page.answers = [*_quality(analysis, auc, "How good is it?"), *_cut_answers(analysis)]
+    auc, cut_answers = analysis["auc"], _cut_answers(analysis)
     page.methods += _methods([analysis], analysis)
-    add_explorers(page, {"": analysis})
-    others = analysis.measures("gini", "ks", "equal_error_rate")
-    whole = estimates_sheet(
-        "Over all cuts", [*(analysis.main | others | analysis.losses).values()], "third"
+    _, _, whole, views = analysis.side_by_side(
+        [
+            lambda: [each.interval for each in analysis.calibration.values()],
+            lambda: add_explorers(page, {"": analysis}),
+            lambda: _estimates(analysis),
+            lambda: [*_other_views(analysis)],
+        ]
     )
+    page.answers = [*_quality(analysis, auc, "How good is it?"), *cut_answers]
     if textbook := _textbook_cells(page, [analysis]):
         first, *rest = whole.rows
         whole = whole._replace(rows=[first, [TEXTBOOK, *textbook], *rest], caption=WHY_TEXTBOOK)
-    page.sections = [Section("Other views", [whole, *_other_views(analysis)])]
+    page.sections = [Section("Other views", [whole, *views])]
     page.terms = binary_terms(analysis, auc) | OVER_ALL_CUTS
     with_calibration(page, analysis, {name: analysis})
     with_over_time(page, {name: analysis})
@@ -111,27 +116,33 @@ def models_page(job: ModelsJob) -> Page:
 
 
 def _as_predictor(analysis: BinaryAnalysis, noun: str) -> str:
+    if isinstance(analysis, HorizonAnalysis):
+        return f" as {noun} of {positive_text(analysis)}"
     return f" as {noun} of {analysis.outcome}" if analysis.outcome else ""
 
 
 def _about(analysis: BinaryAnalysis) -> str:
     evaluation, sampling = analysis.evaluation, analysis.sampling
-    negative = quoted(class_names(evaluation)[0])
     weighted = ", weighted" if sampling.weighted or sampling.censored else ""
-    censored = f" They are weighted to stand for {evaluation.n_censored:,} more that were censored."
+    rows = counted(evaluation.n_rows + evaluation.n_censored, "row")
+    censored = (
+        f" The other {evaluation.n_censored:,} were censored: their follow-up ended too soon to "
+        "tell. The rest are weighted to stand for them."
+    )
     return (
-        f"The task is to find the positives: the rows with {positive_text(analysis)}. Of "
-        f"{counted(evaluation.n_rows, 'row')}, {evaluation.n_positive:,} are positive (prevalence "
-        f"{percent(analysis['prevalence'])}{weighted}) and {evaluation.n_negative:,} are "
-        f"negative, with {negative}.{censored * sampling.censored}"
+        f"The task is to find the positives: the rows with {positive_text(analysis)}. Of {rows}, "
+        f"{evaluation.n_positive:,} are positive (prevalence {percent(analysis['prevalence'])}"
+        f"{weighted}) and {evaluation.n_negative:,} are negative "
+        f"({quoted(class_names(evaluation)[0])}).{censored * sampling.censored}"
     )
 
 
 def _quality(analysis: BinaryAnalysis, auc: Measured, question: str) -> tuple[Answer, Answer]:
     evaluation = analysis.evaluation
     text = (
-        f"Given one row with {positive_text(analysis)} and one without, it ranks them the right "
-        f"way round {percent(auc)} of the time. That is the AUC. A coin gets 50%."
+        f"Given one row with {positive_text(analysis)} and one without, the first has the "
+        f"{evaluation.direction} score {percent(auc)} of the time (a tie counts half). That is the "
+        "AUC. A coin gets 50%."
     )
     basis = (
         f"{evaluation.n_positive:,} positive and {counted(evaluation.n_negative, 'negative row')}"
@@ -144,6 +155,12 @@ def _quality(analysis: BinaryAnalysis, auc: Measured, question: str) -> tuple[An
 def _cut_answers(analysis: BinaryAnalysis) -> tuple[Answer, Answer]:
     cut = analysis.cut
     return where_to_cut(cut, positive_text(analysis)), price(cut, analysis.sampling)
+
+
+def _estimates(analysis: BinaryAnalysis) -> Sheet:
+    others = analysis.measures("gini", "ks", "equal_error_rate")
+    values = analysis.main | others | analysis.losses
+    return estimates_sheet("Over all cuts", [*values.values()], "third")
 
 
 def _rates_view(analysis: BinaryAnalysis) -> Picture:
@@ -166,8 +183,8 @@ def _textbook_cells(page: Page, analyses: list[BinaryAnalysis]) -> list[Cell]:
     ):
         return []
     page.methods.append(
-        "Beside the interval of the AUC stands the textbook one, which is symmetric, with the same "
-        f"variance and a normal quantile {methods.cite('DeLong et al. 1988')}."
+        "For comparison, the AUC is also given with the textbook interval, which is symmetric and "
+        f"rests on the same variance {methods.cite('DeLong et al. 1988')}."
     )
     return [with_limits(auc, *other) if other else "too few rows" for auc, other in pairs]
 

@@ -25,7 +25,6 @@ CAPTIONS = {
     "lift": "How many times richer in positives the flagged rows are than all rows.",
     "det": "Both error rates, on axes that spread out small ones. Lower left is better.",
     "cost": "The cost of the best cut, as misses get commoner or dearer from left to right.",
-    "calibration": "If the scores are true probabilities, the curve lies near the diagonal.",
     "net_benefit": "Acting on the score pays where its curve is above both reference lines.",
     "sigmoid": "A logistic curve fitted to these rows turns a score into a probability.",
     "abstention": "The error of the answers, as less and less confident rows are answered too.",
@@ -36,14 +35,12 @@ CAPTIONS = {
 }
 METHODS = {
     "cost": f"Cost curves follow the lower envelope of all cuts {cite('Drummond and Holte 2006')}.",
-    "calibration": "Calibration was plotted as the observed share of positives against the "
-    "predicted probability.",
     "net_benefit": f"Net benefit was shown by decision curves {cite('Vickers and Elkin 2006')}.",
     "sigmoid": "Scores were mapped to probabilities by logistic regression on the same data.",
 }
 BAND = (
     "The band of a ROC curve is pointwise, from Wilson's limits for both of its axes "
-    f"{cite('Wilson 1927', 'intervals.md')}."
+    f"{cite('Wilson 1927', 'formulas.md')}."
 )
 NAMES = {"KS": "KS distance"}
 MOST_ROWS = 24
@@ -63,7 +60,7 @@ def view(analysis: Analysis, kind: str, span: Span = "third", **options: Any) ->
 def forest(parts: Analysis, least_height: float = 0) -> Picture:
     height = max(forest_height(min(len(parts.evaluation), MOST_ROWS)), least_height)
     drawn = drawer(parts.evaluation, parts.level, kind="forest", most=MOST_ROWS)
-    return picture(drawn, "", "half", size=(4.6, height))
+    return picture(drawn, "", "half", size=(4.6, height), has_names=True)
 
 
 def shortened(parts: Analysis, shown: int, noun: str, which: str = "") -> tuple[int, str]:

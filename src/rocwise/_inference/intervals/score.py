@@ -24,6 +24,8 @@ FLAGGED = np.array([[False, True], [False, True]])
 # FPR, sensitivity and prevalence: the cells that each counts, and those among which it does.
 PROPORTIONS = (FLAGGED, NEGATIVE), (FLAGGED, ~NEGATIVE), (~NEGATIVE, NEGATIVE | ~NEGATIVE)
 CELL_AXES = 0, 1
+# The directions in which a region is searched lie on a grid of so many.
+LATITUDES, LONGITUDES = 41, 96
 
 
 class Share(NamedTuple):
@@ -111,11 +113,11 @@ def _effective_size(cells: Cells | Matrices, share: Any, hits: Array, counted: A
 @cache
 def unit_vectors(dimensions: int, *, coarse: bool = False) -> Array:
     """Directions that cover a circle or a sphere, the axes among them."""
-    turns = 96 if not coarse else 48 if dimensions == 2 else 24
+    turns = LONGITUDES if not coarse else 48 if dimensions == 2 else 24
     longitude = np.linspace(0, 2 * np.pi, turns, endpoint=False)
     vectors = np.array([np.cos(longitude), np.sin(longitude)])
     if dimensions == 3:
-        latitude = np.linspace(-np.pi / 2, np.pi / 2, 13 if coarse else 41)[:, None]
+        latitude = np.linspace(-np.pi / 2, np.pi / 2, 13 if coarse else LATITUDES)[:, None]
         x, y = vectors[:, None] * np.cos(latitude)
         vectors = np.array(np.broadcast_arrays(x, y, np.sin(latitude)))
     return vectors.reshape(dimensions, -1).round(15)

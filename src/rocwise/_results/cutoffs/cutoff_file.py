@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -22,6 +23,8 @@ from rocwise._results.cutoffs.goals import COUNTS
 from rocwise._results.cutoffs.validation import effective_rows
 
 MOST_TIES = 100
+BY_HAND = "none, as the threshold was set by hand (the value is Youden's J)"
+_BLANK = re.compile(r'"\\u0000([a-z_]+)\\u0000"')
 
 
 def save_cutoff(cutoff: ChosenCut, path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
@@ -65,6 +68,28 @@ class CutoffWriter:
         seen = {"value": _written(value), **dict(zip(COUNTS, counts, strict=True))}
         own = {"goal": goal, "in_sample": self._like["in_sample"] | seen}
         return _text(self._like | _rule(threshold, direction, (low, high)) | own)
+
+    def form(self, *, flags: bool) -> list[str]:
+        """The file of any cut that `flags` somebody, or nobody: texts, and between them blanks.
+
+        The blanks are named as in the file, but for "beyond". Each takes a JSON value.
+        """
+        names = "threshold", "beyond", "goal", "goal_is_cost", "value", *COUNTS
+        threshold, beyond, goal, is_cost, *seen = (f"\0{name}\0" for name in names)
+        direction = self._like["direction"]
+        rule = _rule(0 if flags else None, direction, (-math.inf, math.inf))
+        lenient = direction == "lower"
+        rule["gap"][lenient] = beyond
+        if flags:
+            rule["threshold"] = rule["gap"][not lenient] = threshold
+        in_sample = self._like["in_sample"] | dict(zip(names[4:], seen, strict=True))
+        own = {"goal": goal, "goal_is_cost": is_cost, "in_sample": in_sample}
+        return _BLANK.split(_text(self._like | rule | own))
+
+    @staticmethod
+    def number(number: Number) -> str:
+        """A score, for a blank."""
+        return json.dumps(_written(number))
 
 
 def _text(content: dict[str, Any]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import Any, SupportsFloat, TypeAlias
 
@@ -77,6 +78,19 @@ def cost(*, tp: Price = 0, fp: Price = 0, fn: Price = 0, tn: Price = 0) -> Cost:
             ByInterface("cost(fp=1, fn=20).", "--cost fp=1 --cost fn=20."),
         )
     return costs
+
+
+def prices_in(goal: str) -> tuple[float, float] | None:
+    """What a false alarm and a miss cost more than the right call, in a goal that `cost` made."""
+    if not (
+        found := re.match(
+            r"lowest cost \(((?:[tf][pn]=-?\d+(?:\.\d+)?(?:e[-+]\d+)?(?:, |(?=\))))+)\)", goal
+        )
+    ):
+        return None
+    named = dict(part.split("=") for part in found[1].split(", "))
+    tp, fp, fn, tn = (float(named.get(cell, 0)) for cell in COUNTS)
+    return (fp - tn, fn - tp) if fp >= tn and fn >= tp else None
 
 
 def _price(cell: str, value: Any) -> Any:

@@ -9,14 +9,17 @@ const NOBODY = "flag nobody";
 const plainNumber = (text) => Number(text.replace(/,|about/g, ""));
 const costText = (cost) =>
   cost.toLocaleString("en-US", cost < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 });
-const costAt = (data, position, costs) =>
-  costs.fp * data.errors.fp[position] + costs.fn * data.errors.fn[position];
+const costAt = ({ files: { columns } }, position, costs) =>
+  costs.fp * columns.fp[position] + costs.fn * columns.fn[position];
+// Unlike Number, it finds none in "" or "0x1f".
+const numberIn = (text) => (/^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text) : NaN);
 
 // Among equally cheap cuts the strictest wins, unless another finds more at no more alarms.
 function cheapest(data, costs) {
+  const alarms = data.files.columns.fp;
   return data.corners.reduce((best, position) => {
     const isCheaper = costAt(data, position, costs) < costAt(data, best, costs) * (1 - 1e-14);
-    return isCheaper || data.errors.fp[position] === data.errors.fp[best] ? position : best;
+    return isCheaper || alarms[position] === alarms[best] ? position : best;
   });
 }
 
@@ -25,7 +28,7 @@ function atThreshold(data, text) {
   if (named) return { position: named.position, named };
   const position = data.text.threshold.indexOf(text);
   if (position >= 0) return { position };
-  let typed = Number(text);
+  let typed = numberIn(text);
   // Beyond 2^53 a typed number has lost digits.
   if (!(Math.abs(typed) < 2 ** 53) || data.isOrdinal) return null;
   if (data.unit === "log probability" && typed > 0) typed = Math.log(typed);
@@ -47,12 +50,19 @@ function atRows(data, most) {
   return { position, remark };
 }
 
-// A wish that makes no sense here, as from an edited link, leads to the starting cut.
-function cutFor(data, wish, costs) {
-  if (wish.goal === CHEAPEST) return { position: cheapest(data, costs), isCheapest: true };
-  const cut = wish.threshold ? atThreshold(data, wish.threshold) : wish.rows && atRows(data, Number(wish.rows));
-  const named = data.named.find((each) => each.key === wish.goal) ?? data.named[0];
-  return cut || { position: named.position, named };
+// Null for a wish that makes no sense here, as from an edited link.
+function cutFor(data, { goal, threshold, rows }, costs) {
+  if (goal === CHEAPEST) return { position: cheapest(data, costs), isCheapest: true };
+  if (threshold !== undefined) return atThreshold(data, threshold);
+  if (rows !== undefined) return atRows(data, numberIn(rows));
+  const named = data.named.find(({ key }) => goal === undefined || key === goal);
+  return named ? { position: named.position, named } : null;
+}
+
+// A column holds a value, its limits and a mark if they are interpolated; or nothing for a repeat.
+function ranged(column, position) {
+  const [value, low, high, mark] = column.findLast((cell, at) => cell && at <= position).split(" ");
+  return [value, low ? `${mark ? "≈ " : ""}${low} to ${high}` : ""];
 }
 
 function ruleOf(data, threshold) {
@@ -63,6 +73,9 @@ function ruleOf(data, threshold) {
 function textsOf(data, cut, costs) {
   const texts = {};
   for (const [name, column] of Object.entries(data.text)) texts[name] = column[cut.position];
+  for (const [name, column] of Object.entries(data.rates)) {
+    [texts[name], texts[`${name}_limits`]] = ranged(column, cut.position);
+  }
   texts.threshold = cut.threshold ?? cut.named?.text.threshold ?? texts.threshold;
   // Censored rows count in no cell, so they may lie between a stop and a typed threshold.
   if (cut.threshold && data.isCensored) texts.rows = `about ${texts.rows}`;
@@ -74,17 +87,26 @@ function textsOf(data, cut, costs) {
   }
   if (cut.isCheapest) texts.method = texts.cheapest_method;
   if (data.groups) {
-    const own = data.groups[cut.position];
-    (own ?? data.groups[data.start]).split("|").forEach((text, at) => (texts[`group_${at}`] = text));
-    texts.groups_rule = own ? texts.rule : `${ruleOf(data, data.named[0].text.threshold)}, not at your cut`;
+    const { positions, columns } = data.groups;
+    const isKnown = positions.includes(cut.position);
+    columns.forEach((column, at) => {
+      const [value, limits] = ranged(column, positions.indexOf(isKnown ? cut.position : data.start));
+      [texts[`group_${at}`], texts[`group_${at}_limits`]] = [value, limits && `(${limits})`];
+    });
+    texts.groups_rule = isKnown ? texts.rule : `${ruleOf(data, data.named[0].text.threshold)}, not at your cut`;
   }
-  return { ...texts, ...cut.named?.text };
+  return { ...texts, remark: cut.remark, ...cut.named?.text };
 }
 
-function fileOf(data, cut) {
+// A form has texts, and between them the names of blanks.
+function fileOf(data, cut, costs) {
   if (cut.named) return cut.named.file;
-  const { nobody, pieces, thresholds } = data.files;
-  if (!cut.position) return nobody;
-  const at = cut.position - 1;
-  return pieces.map((piece) => (Array.isArray(piece) ? piece[at] : (piece ?? cut.threshold ?? thresholds[at]))).join("");
+  const { forms, columns, goal } = data.files;
+  const own = { threshold: cut.threshold, goal: JSON.stringify(goal), goal_is_cost: false };
+  if (cut.isCheapest) {
+    own.goal = `"lowest cost (fp=${costs.fp}, fn=${costs.fn})"`;
+    [own.goal_is_cost, own.value] = [true, costAt(data, cut.position, costs)];
+  }
+  const filled = (piece, at) => (at % 2 ? (own[piece] ?? columns[piece][cut.position]) : piece);
+  return forms[Math.sign(cut.position)].map(filled).join("");
 }

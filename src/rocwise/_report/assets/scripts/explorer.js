@@ -7,7 +7,7 @@ const explorers = Array.from(document.querySelectorAll(".explorer"), (panel) => 
 }));
 const picker = document.querySelector("#shown");
 let shown = explorers[0];
-let costs = { fp: 1, fn: 1 };
+let costs;
 let axis = "log";
 let pendingAddress;
 
@@ -18,22 +18,33 @@ function writeAddress() {
   const address = new URLSearchParams({
     ...(picker && { [picker.name]: shown.data.title }),
     ...shown.wish,
-    ...((costs.fp !== 1 || costs.fn !== 1) && costs),
+    ...((costs.fp !== shown.data.costs.fp || costs.fn !== shown.data.costs.fn) && costs),
     ...(axis !== "log" && { axis }),
   });
   history.replaceState(null, "", `${location.href.split("#")[0]}#${address}`);
 }
 
+// What this report does not have is left out, and the page says so.
 function readAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
-  const given = { fp: Number(address.get("fp") ?? 1), fn: Number(address.get("fn") ?? 1) };
+  const [by, unknown] = [picker?.name ?? "model", []];
+  const named = explorers.find(({ data }) => (picker ? data.title : data.score) === address.get(by));
+  shown = named ?? explorers[0];
+  const given = { ...shown.data.costs };
+  for (const name in given) if (address.has(name)) given[name] = numberIn(address.get(name));
+  costs = areCosts(given) ? given : shown.data.costs;
+  if (costs !== given) unknown.push("fp", "fn");
   const kind = ["goal", "threshold", "rows"].find((name) => address.has(name));
-  shown = explorers.find(({ data }) => data.title === address.get(picker?.name)) ?? explorers[0];
-  shown.wish = kind ? { [kind]: address.get(kind) } : {};
-  costs = areCosts(given) ? given : { fp: 1, fn: 1 };
+  const wish = kind ? { [kind]: address.get(kind) } : {};
+  if (address.has(by) && !named) unknown.push(by, kind);
+  else if (!cutFor(shown.data, wish, costs) || (wish.goal === CHEAPEST && costs !== given)) unknown.push(kind);
+  shown.wish = unknown.includes(kind) ? {} : wish;
   axis = address.get("axis") === "linear" ? "linear" : "log";
   show();
   document.body.classList.toggle("linked", document.body.matches(".moved"));
+  const parts = unknown.filter((name) => address.has(name)).map((name) => `${name}=${address.get(name)}`);
+  document.querySelector(".stale").hidden = !parts.length;
+  document.querySelector(".stale code").textContent = parts.join(", ");
 }
 
 function verdictOn(cut, texts) {
@@ -41,7 +52,7 @@ function verdictOn(cut, texts) {
   const rivals = picker?.name === "model" ? explorers.filter((each) => each !== shown) : [];
   const theirs = rivals.map(({ data }) => `${data.title} ${costText(costAt(data, cheapest(data, costs), costs))}`);
   return (
-    `At ${costs.fp} a false alarm and ${costs.fn} a miss, the cheapest cut costs ${texts.cost} ` +
+    `At ${costs.fp} per false alarm and ${costs.fn} per miss, the cheapest cut costs ${texts.cost} ` +
     `in all on these rows.${theirs.length ? ` The others at their cheapest: ${theirs.join("; ")}.` : ""}`
   );
 }
@@ -142,7 +153,8 @@ function readField(field) {
 }
 
 function save() {
-  const file = new Blob([fileOf(shown.data, cutFor(shown.data, shown.wish, costs))], { type: "application/json" });
+  const text = fileOf(shown.data, cutFor(shown.data, shown.wish, costs), costs);
+  const file = new Blob([text], { type: "application/json" });
   Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: "cutoff.json" }).click();
 }
 
@@ -187,10 +199,11 @@ for (const { panel } of explorers) {
 picker?.addEventListener("change", () => {
   const { wish } = shown;
   shown = explorers[picker.selectedIndex];
-  choose(wish.goal || wish.rows ? wish : shown.wish);
+  const carries = (wish.rows || (wish.goal && wish.goal !== "own")) && cutFor(shown.data, wish, costs);
+  choose(carries ? wish : shown.wish);
 });
 
 if (shown) {
   readAddress();
-  addEventListener("hashchange", () => !document.getElementById(location.hash.slice(1)) && readAddress());
+  addEventListener("hashchange", readAddress);
 }
