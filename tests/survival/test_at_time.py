@@ -185,3 +185,11 @@ def test_results_print_draw_and_travel(make):
     assert "Harrell&#x27;s C" in result._repr_html_()
     ax = result.plot(Figure().subplots(), kind="auc", times=[0.3, 0.6])
     assert ax.lines[0].get_xdata().tolist() == [0.3, 0.6]
+
+
+def test_a_cuts_resamples_are_budgeted_by_the_whole_cohort(monkeypatch):
+    """Every resample estimates the censoring again, from the censored rows too."""
+    monkeypatch.setattr("rocwise._inference.cuts.threshold_resampling.ROW_BUDGET", 20 * 400)
+    rng = np.random.default_rng(0)
+    cohort = rw.survival(rng.exponential(size=400), rng.random(400) < 0.3, rng.random(400))
+    assert cohort.at_time(1).best().validate().n_resamples == 20

@@ -61,7 +61,7 @@ class Search(NamedTuple):
     def affordable(self, fewest: int, most: int) -> int:
         """As many resamples within these limits as are quick."""
         rows = self.sample.rows
-        visits = int(self.sample.sizes.sum()) if rows is None else rows.size
+        visits = int(self.sample.sizes.sum()) if rows is None else rows.sampled.size
         if not self.needs_rows:
             visits = min(visits, MOST_VISITS)
         return min(max(ROW_BUDGET // visits, fewest), most)
