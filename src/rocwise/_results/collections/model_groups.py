@@ -37,7 +37,7 @@ from rocwise._results.measures import (
     NamedMeasure,
     Thresholds,
     cut_of,
-    label_column,
+    stacked,
     take_measure,
 )
 
@@ -287,9 +287,7 @@ class ComparisonsByGroup(Labelled[Comparisons]):
 
     def table(self) -> Table:
         """One row a pair in a group; `p_adjusted` allows for every row."""
-        tables = [tests.table() for tests in self._tests]
-        table = Table(group=label_column(self._labels).repeat(len(self._tests[0])))
-        table.update({name: np.concatenate([each[name] for each in tables]) for name in tables[0]})
+        table = stacked("group", {label: tests.table() for label, tests in self.items()})
         table["p_adjusted"] = np.array(list(self.adjusted.values()))
         return table
 
@@ -325,7 +323,7 @@ class ComparisonsByGroup(Labelled[Comparisons]):
         notes = []
         if len(shown) > ROWS_SHOWN:
             notes.append(f"The {ROWS_SHOWN} lowest p-values of {len(shown):,}; table() has all.")
-            order = np.argsort(self.table()["p_value"], kind="stable")
+            order = np.argsort([self[label][a, b].p_value for label, a, b in shown], kind="stable")
             shown = [shown[index] for index in order[:ROWS_SHOWN]]
         for label, first, second in shown:
             test = self[label][first, second]
