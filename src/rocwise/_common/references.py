@@ -359,7 +359,7 @@ REFERENCES: dict[str, str] = {
     ),
     **{
         f"{page}.md": f"A rule of rocwise's own, defined in its manual: docs/{page}.md."
-        for page in ("formulas", "intervals", "studies", "thresholds")
+        for page in ("formulas", "studies")
     },
 }
 
