@@ -56,10 +56,7 @@ def assert_same_estimate(found, expected):
     assert found.name == expected.name
     assert found == pytest.approx(expected, abs=1e-12)
     assert found.ci().method == expected.ci().method
-    low, high = expected.ci()
-    # Across ranges, a small correction to this one variance comes from the thinned table.
-    slack = 1e-9 + (1e-4 * (high - low) if found.name == "average precision" else 0)
-    assert tuple(found.ci()) == pytest.approx((low, high), abs=slack, nan_ok=True)
+    assert tuple(found.ci()) == pytest.approx(tuple(expected.ci()), abs=1e-9, nan_ok=True)
 
 
 def assert_same_counts(found, expected):

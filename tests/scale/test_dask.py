@@ -88,8 +88,7 @@ def pair(request):
 def test_smooth_statistics_and_their_errors_are_exact(pair, measure):
     found, expected = map(measure, pair)
     assert_same_estimate(found, expected)
-    slack = 1e-4 if found.name == "average precision" else 1e-9
-    assert found.standard_error == pytest.approx(expected.standard_error, rel=slack, nan_ok=True)
+    assert found.standard_error == pytest.approx(expected.standard_error, rel=1e-9, nan_ok=True)
 
 
 def test_delong_and_an_unpaired_test(pair):
@@ -97,7 +96,7 @@ def test_delong_and_an_unpaired_test(pair):
     assert tuple(found.ci(0.9, "delong")) == pytest.approx(tuple(expected.ci(0.9, "delong")), 1e-12)
     other = rw.binary(*simulated(500)).auc()
     tests = [rw.compare(each, other, paired=False) for each in (found, expected)]
-    assert tests[0].p_value == pytest.approx(tests[1].p_value, rel=1e-8)
+    assert tests[0].p_value == pytest.approx(tests[1].p_value, rel=1e-9)
 
 
 @pytest.mark.parametrize("options", [{}, {"bins": 7}, {"bins": 20, "strategy": "uniform"}])

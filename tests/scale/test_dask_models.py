@@ -55,35 +55,28 @@ def both(request, frame):
     return large, rw.models("y", SCORES, data=frame, **options)
 
 
-def assert_same(ours, theirs, tolerance=1e-9):
+def assert_same(ours, theirs):
     """Of plain values, as `to_dict` gives."""
     if isinstance(theirs, dict):
         assert ours.keys() == theirs.keys()
         ours, theirs = list(ours.values()), list(theirs.values())
     if isinstance(theirs, list):
         for mine, other in zip(ours, theirs, strict=True):
-            assert_same(mine, other, tolerance)
+            assert_same(mine, other)
     else:
-        assert ours == (
-            pytest.approx(theirs, tolerance, tolerance / 10)
-            if isinstance(theirs, float)
-            else theirs
-        )
+        is_float = isinstance(theirs, float)
+        assert ours == (pytest.approx(theirs, rel=1e-9, abs=1e-12) if is_float else theirs)
 
 
-def check(both, ask, tolerance=1e-9):
-    assert_same(*(ask(models).to_dict() for models in both), tolerance)
+def check(both, ask):
+    assert_same(*(ask(models).to_dict() for models in both))
 
 
-# The small-sample correction to the variance of average precision comes from a thinned table, and
-# takes no account of clusters. That moves a statistic by under 1%, and a small p-value by more.
-@pytest.mark.parametrize(("name", "tolerance"), [("auc", 1e-9), ("average_precision", 0.01)])
-def test_areas(both, name, tolerance):
-    check(both, lambda m: m.table(name, ci=True), tolerance)
-    for options in ({}, {"against": "b", "margin": 0.02}):
-        for ours, theirs in zip(*(m.compare(name, **options).values() for m in both), strict=True):
-            exact = {} if name == "auc" else {"p_value": theirs.p_value}
-            assert_same(ours.to_dict() | exact, theirs.to_dict(), tolerance)
+@pytest.mark.parametrize("name", ["auc", "average_precision"])
+def test_areas(both, name):
+    check(both, lambda m: m.table(name, ci=True))
+    check(both, lambda m: m.compare(name))
+    check(both, lambda m: m.compare(name, against="b", margin=0.02))
 
 
 def test_what_follows_from_the_same_influences(both):
@@ -125,8 +118,11 @@ def test_rates_at_a_cut(both, rate):
 def test_groups(both):
     groups = [models.by("segment") for models in both]
     check(groups, lambda g: g.table("auc", "ks"))
-    check(groups, lambda g: g.table("auc", "specificity", threshold=0.5, ci=True))
+    check(
+        groups, lambda g: g.table("auc", "average_precision", "specificity", threshold=0.5, ci=True)
+    )
     check(groups, lambda g: g.compare(against="a", margin=0.05))
+    check(groups, lambda g: g.compare("average_precision", against="a", margin=0.05))
     check(groups, lambda g: g["s2"]["b"].auc())
     assert groups[0].notes == groups[1].notes
     assert str(groups[0]) == str(groups[1])
@@ -264,6 +260,6 @@ def test_the_command(frame, tmp_path, monkeypatch, command, range_size):
         status, record = done.exit_code, json.loads(done.stdout)
         for model in record["models"] if range_size == RANGE else ():
             # A large table's best cut is not validated.
-            model.pop("youden", None), model.pop("average_precision", None)
+            model.pop("youden", None)
         printed.append([status, record])
     assert_same(*printed)

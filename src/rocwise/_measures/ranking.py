@@ -220,7 +220,7 @@ def _precision_slopes(sample: Sample, value: float) -> Array:
         variances = (
             each.covariance(gradient[None]).item() for each in (design, design.independent)
         )
-        squares = sample.squares * _cluster_design_effect(*variances)
+        squares = sample.squares * cluster_design_effect(*variances)
     return areas.average_precision_jackknife(sample.totals, value, squares, sample.counts.flagged)
 
 
@@ -231,13 +231,13 @@ def _average_precisions(tables: ManyTables) -> TableLines | None:
     if (design := TableDesign(tables)).clustered:
         gradient = partial(layout.by_cell, areas.average_precision_gradient, totals, values)
         variances = map(TableLines(tables, values, gradient).variance, (design, design.independent))
-        effects = _cluster_design_effect(*variances)[:, None, None]
+        effects = cluster_design_effect(*variances)[:, None, None]
         squares = layout.by_cell(np.multiply, totals, effects)
     slopes = partial(layout.by_cell, areas.average_precision_jackknife, totals, values, squares)
     return TableLines(tables, values, slopes)
 
 
-def _cluster_design_effect(together: Any, apart: Any) -> Array:
+def cluster_design_effect(together: Any, apart: Any) -> Array:
     """A row leaves with its cluster, as if it were so many times as heavy. From two variances."""
     effect = np.minimum(together / np.maximum(apart, rules.TINY), MOST_DESIGN_EFFECT)
     return np.where((together > apart) & (apart > 0), effect, 1)
@@ -255,18 +255,22 @@ def _heavy_negative_bias(statistic: Statistic) -> float:
     To second order, a precision's bias is that of lacking the extra weight times the share of
     false alarms. In simulations half of that was enough, beside the jackknife's variance.
     """
-    counts = statistic.data.counts
-    if not 0 < statistic.value < 1 - 1e-12:
+    if not 0 < (seen := statistic.value) < 1 - 1e-12:
         return 0.0
     negative, positive = statistic.design.row_weights
-    if (extra := negative - positive) <= 0:
+    if negative <= positive:
         return 0.0
-    found = np.flatnonzero(counts.totals[1])
+    sober = statistic.data.remember(sober_precision, partial(sober_precision, statistic.data))
+    return math.log(seen / sober * (1 - sober) / (1 - seen))
+
+
+def sober_precision(sample: Sample) -> float:
+    """Average precision with what `_heavy_negative_bias` takes as missing. A sum over columns."""
+    counts, (negative, positive) = sample.counts, Design(sample).row_weights
+    found, extra = np.flatnonzero(counts.totals[1]), max(negative - positive, 0)
     fp, tp = counts.flagged[:, found + 1]
     missed = 0.5 * extra * (fp + extra) / (tp + fp + extra)
-    # Both from one table, so that what a thinned one lacks cancels.
-    seen, sober = np.average(tp / [tp + fp, tp + fp + missed], 1, counts.totals[1, found])
-    return math.log(seen / sober * (1 - sober) / (1 - seen))
+    return float(np.average(tp / (tp + fp + missed), weights=counts.totals[1, found]))
 
 
 AVERAGE_PRECISION = Measure(

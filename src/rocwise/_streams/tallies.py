@@ -58,6 +58,13 @@ class Tally(NamedTuple):
         squares = Counts.of(scores, is_positive, square, descending=descending).totals
         return cls(counts.scores, np.concatenate((counts.totals, squares)))
 
+    @classmethod
+    def by_rank(cls, distinct: Array, ranks: Array, sums: Array) -> "Tally":
+        """Add up columns of sums, given the place of each among the distinct scores."""
+        if distinct.dtype.kind == "f":
+            distinct += 0.0  # The two zeros are one score.
+        return cls(distinct, np.array([np.bincount(ranks, row) for row in sums]))
+
     @property
     def weighted(self) -> bool:
         return len(self.sums) > 2
@@ -134,10 +141,7 @@ def collate(scores: Array, sums: Array, *, descending: bool) -> Tally:
     """Put columns of sums in order of score, and add up those that share one."""
     if not len(scores):
         return Tally(scores, sums.astype(np.float64))
-    distinct, ranks = distinct_with_ranks(scores, descending=descending)
-    if distinct.dtype.kind == "f":
-        distinct += 0.0  # The two zeros are one score.
-    return Tally(distinct, np.array([np.bincount(ranks, row) for row in sums]))
+    return Tally.by_rank(*distinct_with_ranks(scores, descending=descending), sums)
 
 
 def narrowed(sums: Array) -> Array:

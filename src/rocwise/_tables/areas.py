@@ -17,6 +17,7 @@ from rocwise._kernels.summing.sums import partial_roc_areas, precision_areas, ro
 from rocwise._tables.counts import running_totals
 
 Range = tuple[float, float]
+LEVERAGE_SUMS = 5
 
 
 def _stacked(tables: Array) -> Array:
@@ -29,11 +30,11 @@ def _on_stack(kernel: Callable[..., Array], totals: Array, *numbers: float) -> A
     return kernel(_stacked(totals), *numbers).reshape(totals.shape[:-2])
 
 
-def _gradient(kernel: Callable[..., None], value: Array | float, *tables: Array) -> Array:
-    stacks = [_stacked(each) for each in tables]
-    slopes = np.empty(stacks[0].shape)
-    kernel(*stacks, np.array(value, np.float64).reshape(-1), slopes)
-    return slopes.reshape(tables[0].shape)
+def _gradient(kernel: Callable[..., None], value: Array | float, totals: Array) -> Array:
+    stack = _stacked(totals)
+    slopes = np.empty(stack.shape)
+    kernel(stack, np.array(value, np.float64).reshape(-1), slopes)
+    return slopes.reshape(totals.shape)
 
 
 def roc_points(totals: Array) -> tuple[Array, Array]:
@@ -70,15 +71,24 @@ def average_precision_gradient(totals: Array, value: Array | float) -> Array:
 
 
 def average_precision_jackknife(
-    totals: Array, value: Array | float, squares: Array | None, flagged: Array | None = None
+    totals: Array,
+    value: Array | float,
+    squares: Array | None,
+    flagged: Array | None = None,
+    sums: Array | None = None,
 ) -> Array:
     """What leaving a row out does: the first few move precision by more than their slopes.
 
-    `squares` are the cells' squared weights, unless every row weighs 1.
+    `squares` are the cells' squared weights, unless every row weighs 1. `sums` are those of
+    `precision_influences`, for a stretch of a longer table.
     """
     flagged = running_totals(totals) if flagged is None else flagged
     squares = totals[..., :0] if squares is None else squares
-    return _gradient(precision_influences, value, totals, squares, flagged)
+    sums = np.zeros((*totals.shape[:-2], LEVERAGE_SUMS)) if sums is None else sums
+    stacks = [_stacked(each) for each in (totals, squares, flagged)]
+    slopes, values = np.empty(stacks[0].shape), np.array(value, np.float64).reshape(-1)
+    precision_influences(*stacks, sums.reshape(-1, LEVERAGE_SUMS), values, slopes)
+    return slopes.reshape(totals.shape)
 
 
 def partial_auc(totals: Array, span: Range) -> Array:

@@ -6,6 +6,7 @@ too large for that is a cohort of its own.
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -17,7 +18,7 @@ from rocwise._results.access import grouped
 from rocwise._results.evaluations.binary import Binary
 from rocwise._results.evaluations.models import Models
 from rocwise.dask._cohort import sources_of
-from rocwise.dask._dealing import MOST_RANGES, Addressing, dealt
+from rocwise.dask._dealing import MOST_RECEIVERS, Divided, dealt, joined
 from rocwise.dask._evaluation import ALL_SCORES, evaluations_of
 from rocwise.dask._loading import LoadedRows, Schema, Sources
 from rocwise.dask._records import Kept, fetch, keep
@@ -69,28 +70,29 @@ class Bundling(NamedTuple):
 
     first: Array
     shares: Array
-    addressing: Addressing
+    receivers: int
+    folder: Path | None
 
     @classmethod
     def of(cls, records: Array, loaded: LoadedRows) -> "Bundling":
-        plan, kind = loaded.store.plan, loaded.store.kind
-        most = max(plan.range_size, math.ceil(4 * records.sum() / MOST_RANGES))
+        plan = loaded.store.plan
+        most = max(plan.range_size, math.ceil(4 * records.sum() / MOST_RECEIVERS))
         first, count = np.empty(len(records), np.int64), -(-records // most)
         address, room = 0, 0
         for group, size in enumerate(records.tolist()):
             if size > room:
                 address, room = address + int(count[group]), most
             first[group], room = address - count[group], max(room - size, 0)
-        return cls(first, count, Addressing(kind, address, plan.folder))
+        return cls(first, count, address, plan.folder)
 
-    def __call__(self, tables: Sequence[Kept], places: Sequence[Array]) -> tuple[list[Kept], None]:
+    def __call__(self, tables: Sequence[Kept], places: Sequence[Array]) -> list[Divided]:
         addressed = []
         for table, at in zip(tables, places, strict=True):
             records = fetch(table).copy()
             records["groups"] = codes = at.take(records["groups"])
             addresses = self.first.take(codes) + np.arange(len(codes)) % self.shares.take(codes)
-            addressed.append(self.addressing.addressed(records, addresses))
-        return addressed, None
+            addressed.append(Divided.by(addresses, self.receivers, records, self.folder))
+        return addressed
 
 
 class Bundle(NamedTuple):
@@ -110,8 +112,10 @@ class Bundle(NamedTuple):
         return grouped(whole, groups, are_all=False)
 
 
-def _as_part(records: Array, addressing: Addressing) -> tuple[list[Kept], None]:
-    return [keep(records, addressing.folder)] if len(records) else [], None
+def _as_part(pieces: Sequence[Array], folder: Path | None) -> tuple[list[Kept], int]:
+    """One table, or none if it would be empty; and how many that is."""
+    tables = [keep(records, folder)] if len(records := joined(pieces)) else []
+    return tables, len(tables)
 
 
 def _asked(tables: Sequence[Kept], bundle: Bundle, shared: tuple[Any, Callable[[Any], Any]]) -> Any:
@@ -130,11 +134,10 @@ class Bundles:
         self.clustered = store.clustered and not self.lie_within_clusters
         shared, pairs = constant(bundling), zip(store.parts, places, strict=True)
         tasks = [task(Bundling.__call__, shared, part, constant(at)) for part, at in pairs]
-        addressed, _ = runner.persist(tasks, "Sending rows")
-        shared = constant(bundling.addressing)
-        tasks = [task(_as_part, each, shared) for each in dealt(addressed, bundling.addressing)]
-        self.parts, _ = runner.persist(tasks, "Joining groups")
-        runner.discard(addressed)
+        with runner.passing(tasks, "Sending rows") as sent:
+            pieces = dealt(sent, bundling.receivers, runner)
+            tasks = [task(_as_part, each, runner.folder) for each in pieces]
+            self.parts, self._tables = runner.persist(tasks, "Joining groups")
         self._large: dict[int, dict[Any, Binary]] = {}
         self._fetched: tuple[int, Array] | None = None
 
@@ -163,21 +166,17 @@ class Bundles:
 
     def evaluations(self, group: int) -> dict[Any, Binary]:
         first, loaded = int(self.bundling.first[group]), self.loaded
-        parts = self.parts[first : first + self.bundling.shares[group]]
+        span = slice(first, first + self.bundling.shares[group])
         size, sizes = int(self.groups.records[group]), self.groups.sizes[:, group]
-        store = loaded.store._replace(parts=parts, size=size, clustered=self.clustered)
+        store = loaded.store._replace(
+            parts=self.parts[span], tables=self._tables[span], size=size, clustered=self.clustered
+        )
         if self.is_small(group):
             if self._fetched is None or self._fetched[0] != first:
                 self._fetched = first, store.gathered()[0]
             rows = self._fetched[1][self._fetched[1]["groups"] == group]
             return evaluations_of(loaded.schema.in_memory(rows, clustered=self.clustered))
         if group not in self._large:
-            tasks = [task(_some_scores, part, store.plan.sample_step) for part in parts]
-            sampled = np.concatenate(self.runner.gather(tasks, "Sampling"))
-            own = loaded._replace(store=store, sizes=sizes, dropped=0, sampled=sampled)
+            own = loaded._replace(store=store, sizes=sizes, dropped=0)
             self._large[group] = evaluations_of(sources_of(own))
         return self._large[group]
-
-
-def _some_scores(tables: Sequence[Kept], step: int) -> Array:
-    return fetch(tables[0])["scores"][::step].copy()

@@ -1,6 +1,6 @@
 """Scores of rows that Dask keeps, so that they can be paired and clustered."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -10,24 +10,23 @@ import numpy as np
 from rocwise._common.lazy import lazy, once
 from rocwise._data.numbers import Number, flags
 from rocwise._data.rows import ClusterOrigin, Rows
+from rocwise._inference.design import Design
 from rocwise._inference.linearization import Linearization
 from rocwise._kernels.jit import Array
-from rocwise._streams.tallies import CheckedBatch
+from rocwise._measures.ranking import AVERAGE_PRECISION, cluster_design_effect
 from rocwise._tables.cells import Cells
+from rocwise.dask._counting import counted
 from rocwise.dask._influences import with_influences
-from rocwise.dask._loading import LoadedRows, Sources
-from rocwise.dask._moments import Moments, StandIns
-from rocwise.dask._parts import CountSink, Plan, Survey
-from rocwise.dask._records import Kept, fetch
-from rocwise.dask._rows import rows_of_records
-from rocwise.dask._runner import constant, task
-from rocwise.dask._sample import Context, ThinTrace
-from rocwise.dask._shuffle import Division, shuffled
+from rocwise.dask._loading import LoadedRows, RowStore, Sources
+from rocwise.dask._moments import Moments, StandInRows, StandIns
+from rocwise.dask._sample import OwnSlopes
 from rocwise.dask._source import Partitioned
 from rocwise.dask._sums import SumOf
 
 # The place of a score in the records, and a threshold of it.
 Cut = tuple[int, Number | None]
+# Each range's slopes, of a score's table and its place.
+Slopes = Callable[[Partitioned, int], list[OwnSlopes]]
 
 
 def sources_of(loaded: LoadedRows) -> Sources:
@@ -47,7 +46,7 @@ class Cohort:
 
     def __init__(self, loaded: LoadedRows) -> None:
         self.loaded, self.store = loaded, loaded.store
-        self.tables = [_table_of(loaded, place) for place in range(len(loaded.schema.names))]
+        self.tables, self._placed = counted(loaded)
         self.totals = self.tables[0].trace.totals.sum(axis=1)
         self._sums: dict[SumOf, Rows] = {}
         self._cuts: dict[tuple[Cut, ...], StandIns] = {}
@@ -56,9 +55,9 @@ class Cohort:
         """Rows that weigh so much. Only `summed` knows how those weights are made up."""
         is_weighted = "sample_weight" in (self.store.kind.names or ())
         sample_weight, frequency = (weights, None) if is_weighted else (None, weights)
-        rows = Rows(len(weights), sample_weight, frequency, summed=summed)
+        rows = StandInRows(len(weights), sample_weight, frequency, summed=summed)
         if self.store.clustered:
-            rows.cluster, rows.clusters = np.zeros(rows.size, np.int64), self.of_cuts().clusters
+            rows.cluster = np.zeros(rows.size, np.int64)
             if (clustering := self.loaded.schema.clustering) is not None:
                 rows.origin = ClusterOrigin(clustering, rows.cluster[:0])
         return rows
@@ -72,45 +71,62 @@ class Cohort:
         if cuts not in self._cuts:
             store, ways = self.store, self.loaded.schema.descending
             patterns = partial(_patterns, [(place, cut, ways[place]) for place, cut in cuts])
-            self._cuts[cuts] = StandIns(lambda: store, patterns, 2 ** len(cuts), _as_given)
+            self._cuts[cuts] = StandIns(lambda: store, patterns, _as_given)
         return self._cuts[cuts]
 
     def of_sum(self, sum_of: SumOf) -> Rows:
-        """In each class: a stand-in without influence, and two with each score's extreme ones."""
+        """The stand-ins on which each score has its influences on this measure."""
         if sum_of not in self._sums:
-            visit, count = (self.store, self.tables, self.loaded.sampled, sum_of), len(self.tables)
-            weights = np.zeros((2, 1 + 2 * count))
-            weights[:, 0] = self.totals
-            store = once(partial(with_influences, *visit))
-            summed = StandIns(store, _one_and_influences, 1 + count, _from_extremes)
-            self._sums[sum_of] = self.stand_ins(weights.ravel(), summed)
+            slopes = partial(_slopes_of, sum_of)
+            if self.store.clustered and sum_of.linearize is AVERAGE_PRECISION.linearize:
+                gradients = self._with_slopes(partial(_precision_slopes, 0))
+                slopes = partial(_clustered_precision_slopes, gradients)
+            self._sums[sum_of] = self._with_slopes(slopes)
         return self._sums[sum_of]
 
-
-def _table_of(loaded: LoadedRows, place: int) -> Partitioned:
-    """Count the score that has this place in the records."""
-    store, schema = loaded.store, loaded.schema
-    descending, form = schema.descending[place], schema.forms[place]
-    plan = store.plan._replace(direction="higher" if descending else "lower")
-    shared = constant((plan, place))
-    tasks = [task(_count, part, shared, number) for number, part in enumerate(store.parts)]
-    parts, surveys = store.runner.persist(tasks, "Counting rows")
-    outline, ranges, has_hull = shuffled(parts, Division.of(surveys, plan), store.runner)
-    about = schema.classes, loaded.sizes, loaded.dropped, descending, form, store.clustered
-    return Partitioned(ThinTrace(Context(outline, *about), ranges), has_hull=has_hull)
+    def _with_slopes(self, slopes: Slopes) -> Rows:
+        """In each class: a stand-in without influence, and two with each score's extreme ones."""
+        weights = np.zeros((2, 1 + 2 * len(self.tables)))
+        weights[:, 0] = self.totals
+        store = once(partial(_with_influences, self._placed, self.tables, slopes))
+        return self.stand_ins(weights.ravel(), StandIns(store, _one_and_influences, _from_extremes))
 
 
-def _count(
-    tables: Sequence[Kept], shared: tuple[Plan, int], number: int
-) -> tuple[list[Kept], Survey]:
-    plan, place = shared
-    sink = CountSink(plan, number)
-    for records in map(fetch, tables):
-        rows = rows_of_records(records)
-        square = None if rows.sample_weight is None else rows.weight * rows.sample_weight
-        columns = records["scores"][:, place].copy(), records["positive"].copy()
-        sink.hold(CheckedBatch(*columns, rows.weight, square), len(records))
-    return sink.finish("", {}, {})
+def _with_influences(placed: RowStore, tables: Sequence[Partitioned], slopes: Slopes) -> RowStore:
+    found = [slopes(table, place) for place, table in enumerate(tables)]
+    return with_influences(placed, [table.trace for table in tables], found)
+
+
+def _slopes_of(sum_of: SumOf, table: Partitioned, place: int) -> list[OwnSlopes]:
+    return table.summed(sum_of).slopes
+
+
+def _precision_slopes(effect: float, table: Partitioned, place: int) -> list[OwnSlopes]:
+    return table.precision.summed(table.trace, effect).slopes
+
+
+def _clustered_precision_slopes(gradients: Rows, table: Partitioned, place: int) -> list[OwnSlopes]:
+    """As in memory, a row leaves with as much of its cluster as the gradient's variances show."""
+    design, gradient = Design(_cells_on(gradients, table.trace)), _influence_on(gradients, place)
+    variances = (
+        each.row_covariance(gradient[None]).item() for each in (design, design.independent)
+    )
+    return _precision_slopes(float(cluster_design_effect(*variances)), table, place)
+
+
+def _cells_on(rows: Rows, trace: Cells) -> Cells:
+    """A cell for each class, on the stand-ins of some influences."""
+    totals, classes = trace.totals.sum(axis=1, keepdims=True), np.arange(2).repeat(rows.size // 2)
+    squares = trace.squares.sum(axis=1, keepdims=True) if trace.weighted else None
+    return Cells(totals, rows, lambda: classes, squares, trace.sizes)
+
+
+def _influence_on(rows: Rows, place: int) -> Array:
+    """That of one score on those stand-ins."""
+    assert isinstance(rows.summed, StandIns)
+    values, first = np.zeros((2, rows.size // 2)), 1 + 2 * place
+    values[:, first : first + 2] = _extremes(rows.summed.moments)[:, place]
+    return values.ravel()
 
 
 def _patterns(cuts: Sequence[tuple[int, Number | None, bool]], records: Array) -> Array:
@@ -153,18 +169,11 @@ class CohortMember(NamedTuple):
         return self.cohort.rows
 
     def on_rows(self, line: Linearization, sum_of: SumOf) -> Linearization:
-        rows, trace = self.cohort.of_sum(sum_of), line.cells
-        classes = np.arange(2).repeat(rows.size // 2)
-
-        def influence() -> Array:
-            assert isinstance(rows.summed, StandIns)
-            values, first = np.zeros((2, rows.size // 2)), 1 + 2 * self.place
-            values[:, first : first + 2] = _extremes(rows.summed.moments)[:, self.place]
-            return values.ravel()
-
-        squares = trace.squares.sum(axis=1, keepdims=True) if trace.weighted else None
-        cells = Cells(self.cohort.totals[:, None], rows, lambda: classes, squares, trace.sizes)
-        return replace(line, cells=cells, by_row=influence)
+        rows = self.cohort.of_sum(sum_of)
+        influence = partial(_influence_on, rows, self.place)
+        # Under clusters the rows answer everything, as the table's own spreads know of none.
+        summed = None if rows.cluster is not None and not line.within_classes else line.summed
+        return replace(line, cells=_cells_on(rows, line.cells), by_row=influence, summed=summed)
 
     def of_cut(self, cells: Cells, threshold: Number | None) -> Cells:
         return CutCells(cells, self.cohort, (self.place, threshold))

@@ -1,116 +1,87 @@
-"""Sending each record of many tables to one of some ranges."""
+"""Sending a piece of each of many tables to each of some receivers."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
+import dask
 import numpy as np
 from dask.delayed import Delayed
+from dask.sizeof import sizeof
 
 from rocwise._kernels.jit import Array
-from rocwise.dask._records import Kept, Stored, converted, keep
-from rocwise.dask._runner import constant, task
+from rocwise.dask._records import Kept, fetch, keep
+from rocwise.dask._runner import Runner, task
 
-ADDRESS = "to", np.uint16
-MOST_RANGES = 2**16 - 1
-
-
-class Dealing(Protocol):
-    """The type of the records, and where each range's lie in a table."""
-
-    @property
-    def kind(self) -> np.dtype: ...
-
-    @property
-    def ranges(self) -> int: ...
-
-    @property
-    def folder(self) -> Path | None: ...
-
-    def edges(self, records: Array) -> Array:
-        """Where each range starts in a table, and where the last one ends."""
+MOST_RECEIVERS = 2**16 - 1
 
 
-class Addressing(NamedTuple):
-    """A `Dealing` of records that have an ADDRESS."""
+class Divided(NamedTuple):
+    """A table, of which receiver r gets the records from `edges[r]` to `edges[r + 1]`."""
 
-    kind: np.dtype
-    ranges: int
-    folder: Path | None
+    table: Kept
+    edges: Array
 
-    def addressed(self, records: Array, addresses: Array) -> Kept:
-        """A table of these records, ready to be dealt."""
-        addresses = addresses.astype(np.uint16)
-        order = addresses.argsort(kind="stable")
-        ordered = records.take(order)
-        ordered["to"] = addresses.take(order)
-        return keep(ordered, self.folder)
+    @classmethod
+    def by(cls, addresses: Array, receivers: int, records: Array, folder: Path | None) -> "Divided":
+        """Of records in any order, given the receiver of each."""
+        order = addresses.astype(np.uint16).argsort(kind="stable")
+        edges = np.append(0, np.bincount(addresses, minlength=receivers).cumsum())
+        return cls(keep(records.take(order), folder), edges)
 
-    def edges(self, records: Array) -> Array:
-        return records["to"].searchsorted(np.arange(self.ranges + 1, dtype=np.uint16))
+    def piece(self, receiver: int) -> Array:
+        return fetch(self.table, *self.edges[receiver : receiver + 2].tolist())
+
+    def unlink(self) -> None:
+        assert not isinstance(self.table, np.ndarray)
+        self.table.unlink()
 
 
-def dealt(parts: Sequence[Any], division: Dealing) -> list[Delayed]:
-    """For each range, a task that gives its records, in the order of the parts."""
-    shared = constant(division)
-    if division.folder is not None:  # On one disk, every range can read its pieces where they lie.
-        tables = [table for part in parts for table in part]
-        edges = task(np.array, [task(_edges_in, constant(table), shared) for table in tables])
-        files = constant(tables)
-        return [
-            task(_from_files, files, edges, shared, number) for number in range(division.ranges)
-        ]
-    if division.ranges == 1:
-        return [task(_from_parts, list(parts), shared)]
-    import dask.dataframe
+def dealt(parts: Sequence[Any], receivers: int, runner: Runner) -> list[Delayed]:
+    """For each receiver, a task that gives its piece of every table, in the order of the tables.
 
-    frames = [task(_as_frame, part, shared, number) for number, part in enumerate(parts)]
-    pieces = dask.dataframe.from_delayed(frames, meta=_as_frame([], division, 0), verify_meta=False)
+    A part is a list of `Divided` tables, or a task that gives one.
+    """
+    if runner.folder is not None:  # On one disk, every receiver reads its pieces where they lie.
+        tables = task(_flat, list(parts))
+        return [task(_pieces_for, tables, receiver) for receiver in range(receivers)]
+    import dask.array as da
+
+    # Turning a grid of pieces from rows into columns is a rechunking. Unlike the shuffle of a data
+    # frame, which copies each byte ten times over, that passes the pieces on as they are.
+    rows = [task(_as_row, part, receivers) for part in parts]
+    grid = da.concatenate([da.from_delayed(row, (1, receivers), object) for row in rows])
     # Left to choose, Dask takes a client that is not its default for a single machine.
-    method = "tasks" if dask.config.get("dataframe.shuffle.method", None) == "tasks" else "p2p"
-    divisions = list(range(division.ranges + 1))
-    shuffled = pieces.set_index("range", divisions=divisions, shuffle_method=method)
-    return [task(_from_frame, frame, shared) for frame in shuffled.to_delayed()]
+    method = dask.config.get("array.rechunk.method", None) or "p2p"
+    columns = grid.rechunk((-1, 1), method=method).to_delayed().ravel()
+    return [task(_of_column, column) for column in columns]
 
 
-def _as_frame(tables: Sequence[Array], division: Dealing, part: int) -> Any:
-    """A row for each piece, with its records as bytes: the shuffle then moves only a few rows."""
-    import pandas as pd
-    import pyarrow as pa
-
-    ranges, pieces = [np.empty(0, np.int64)], []
-    for table in tables:
-        records = converted(table, division.kind)
-        edges = division.edges(records)
-        used = np.flatnonzero(np.diff(edges))
-        offsets = np.append(edges[used], len(records)) * records.itemsize
-        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(records.view(np.uint8))]
-        ranges.append(used)
-        pieces.append(pa.Array.from_buffers(pa.large_binary(), len(used), buffers))
-    column = pd.arrays.ArrowExtensionArray(pa.chunked_array(pieces, pa.large_binary()))
-    order = np.arange(len(column)) + (part << 32)
-    return pd.DataFrame({"range": np.concatenate(ranges), "order": order, "records": column})
+def joined(pieces: Sequence[Array]) -> Array:
+    """Records of one type. As bytes, NumPy copies them many times faster than field by field."""
+    return np.concatenate([piece.view(np.uint8) for piece in pieces]).view(pieces[0].dtype)
 
 
-def _from_frame(frame: Any, division: Dealing) -> Array:
-    # Pieces arrive in any order, and sums of weights should not depend on it.
-    pieces = frame["records"].to_numpy()[frame["order"].to_numpy().argsort()]
-    return np.frombuffer(b"".join(pieces), division.kind)
+def _flat(parts: Sequence[Sequence[Any]]) -> list[Any]:
+    return list(chain.from_iterable(parts))
 
 
-def _from_parts(parts: Sequence[Sequence[Array]], division: Dealing) -> Array:
-    tables = [converted(table, division.kind) for part in parts for table in part]
-    return np.concatenate([np.empty(0, division.kind), *tables])
+def _pieces_for(tables: Sequence[Divided], receiver: int) -> list[Array]:
+    return [table.piece(receiver) for table in tables]
 
 
-def _edges_in(table: Stored, division: Dealing) -> Array:
-    return division.edges(converted(table.read(), division.kind))
+class _Grid(np.ndarray):
+    """Lists of pieces. Dask holds senders back by their size, which an array of objects hides."""
 
 
-def _from_files(tables: Sequence[Stored], edges: Array, division: Dealing, number: int) -> Array:
-    pieces = [
-        converted(table.read(start, stop - start), division.kind).view(np.uint8).data
-        for table, (start, stop) in zip(tables, edges[:, number : number + 2].tolist(), strict=True)
-        if start < stop
-    ]
-    return np.frombuffer(b"".join(pieces), division.kind)
+sizeof.register(_Grid, lambda grid: sum(piece.nbytes for piece in _flat(grid.ravel())))
+
+
+def _as_row(tables: Sequence[Divided], receivers: int) -> Array:
+    pieces = (_pieces_for(tables, receiver) for receiver in range(receivers))
+    return np.fromiter(pieces, object, receivers)[None].view(_Grid)
+
+
+def _of_column(column: Array) -> list[Array]:
+    return _flat(column.ravel().tolist())

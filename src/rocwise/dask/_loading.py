@@ -14,6 +14,7 @@ from rocwise._kernels.jit import Array
 from rocwise._sources.memory import InMemory
 from rocwise._sources.source import Source
 from rocwise._tables.sample import Classes, RowSample
+from rocwise.dask._dealing import joined
 from rocwise.dask._parts import Plan, ReadTasks, Survey, form_of, joint_ledger, joint_styles
 from rocwise.dask._records import Kept, fetch
 from rocwise.dask._rows import rows_of_records
@@ -24,9 +25,10 @@ Sources = Mapping[Any, Source]
 
 
 class RowStore(NamedTuple):
-    """Where the records lie: handles of parts, each a list of tables, with `size` rows in all."""
+    """Where the records lie: handles of parts, with `size` rows in all."""
 
     parts: Sequence[Any]
+    tables: Sequence[int]  # How many each part lists.
     size: int
     kind: np.dtype
     clustered: bool
@@ -71,7 +73,6 @@ class LoadedRows(NamedTuple):
     schema: Schema
     sizes: Array  # The observations of each class.
     dropped: int
-    sampled: Array  # The scores of some rows.
     surveys: Sequence[Survey]
 
     @classmethod
@@ -92,10 +93,10 @@ class LoadedRows(NamedTuple):
             joint = given[0]._replace(precision=finest(*(form.precision for form in given)))
             forms.append(form_of(styles.get(name, Style()), joint))
         (kind,), size = set().union(*(s.kinds for s in seen)), sum(sum(s.records) for s in seen)
-        store = RowStore(parts, size, kind, "cluster" in kind.names, plan, runner)
+        tables = [len(each.records) for each in seen]
+        store = RowStore(parts, tables, size, kind, "cluster" in kind.names, plan, runner)
         schema = Schema(list(descending), list(descending.values()), forms, classes)
-        sampled = np.concatenate([some for each in seen for some in each.samples])
-        return cls(store, schema, np.array(ledger.sizes, float), ledger.dropped, sampled, surveys)
+        return cls(store, schema, np.array(ledger.sizes, float), ledger.dropped, surveys)
 
     @property
     def fits_in_memory(self) -> bool:
@@ -103,5 +104,5 @@ class LoadedRows(NamedTuple):
         return self.store.size <= self.store.plan.range_size
 
     def in_memory(self, tables: list[Array]) -> Sources:
-        records, clustered = np.concatenate(tables), self.store.clustered
+        records, clustered = joined(tables), self.store.clustered
         return self.schema.in_memory(records, clustered=clustered, dropped=self.dropped)

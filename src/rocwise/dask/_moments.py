@@ -7,14 +7,16 @@ products, summed once, answer all its questions up to variances.
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rocwise._common.lazy import lazy
 from rocwise._data.ranks import distinct_with_ranks
+from rocwise._data.rows import Rows
 from rocwise._kernels.jit import Array
-from rocwise.dask._dealing import ADDRESS, MOST_RANGES, Addressing, dealt
+from rocwise.dask._dealing import MOST_RECEIVERS, Divided, dealt, joined
 from rocwise.dask._loading import RowStore
 from rocwise.dask._records import Kept, fetch
 from rocwise.dask._rows import rows_of_records
@@ -42,19 +44,17 @@ class Moments(NamedTuple):
     of_clusters: UnitSums | None
 
 
-def moments_of(store: RowStore, features: Features, width: int, power: int = 2) -> Moments:
+def moments_of(store: RowStore, features: Features, power: int = 2) -> Moments:
     """One pass over the rows, and with clusters one over their sums."""
-    runner, addressing = store.runner, None
+    runner, receivers = store.runner, 0
     if store.clustered:
-        kind = np.dtype([("cluster", "i8"), ("sums", "f8", (2, width + 1)), ADDRESS])
-        ranges = min(math.ceil(store.size / store.plan.range_size), MOST_RANGES)
-        addressing = Addressing(kind, ranges, store.plan.folder)
-    shared = constant((features, power, addressing))
+        receivers = min(math.ceil(store.size / store.plan.range_size), MOST_RECEIVERS)
+    shared = constant((features, power, receivers, runner.folder))
     sums, found = runner.persist([task(_of_part, part, shared) for part in store.parts], "Summing")
     totals, lowest, highest, of_rows = zip(*(each for part in found for each in part), strict=True)
     of_clusters = None
-    if addressing is not None:
-        tasks = [task(_of_clusters, each, power) for each in dealt(sums, addressing)]
+    if receivers:
+        tasks = [task(_of_clusters, each, power) for each in dealt(sums, receivers, runner)]
         of_clusters = _added(runner.gather(tasks, "Summing clusters"))
     runner.discard(sums)
     ends = np.min(lowest, axis=0), np.max(highest, axis=0)
@@ -66,9 +66,9 @@ def _added(parts: Sequence[UnitSums]) -> UnitSums:
 
 
 def _of_part(
-    tables: Sequence[Kept], shared: tuple[Features, int, Addressing | None]
-) -> tuple[list[Kept], list[tuple[Any, ...]]]:
-    (features, power, addressing), sums, found = shared, [], []
+    tables: Sequence[Kept], shared: tuple[Features, int, int, Path | None]
+) -> tuple[list[Divided], list[tuple[Any, ...]]]:
+    (features, power, receivers, folder), sums, found = shared, [], []
     for records in map(fetch, tables):
         rows, values = rows_of_records(records), features(records)
         once = values if rows.sample_weight is None else values * rows.sample_weight
@@ -85,36 +85,41 @@ def _of_part(
             products[side, :, side] = np.einsum("in,jn->ij", left, right)
         powers = 0.0 if power == 2 else (math.prod([once[0]] * (power - 1)) * terms[0]).sum()
         found.append((totals, *ends, UnitSums(products, powers, np.zeros(3))))
-        if addressing is not None:
-            sums.append(_by_cluster(records["cluster"].copy(), positive, terms, addressing))
+        if receivers:
+            halves = _by_cluster(records["cluster"].copy(), positive, terms)
+            addresses = (halves["cluster"] >> 32) % receivers
+            sums.append(Divided.by(addresses, receivers, halves, folder))
     return sums, found
 
 
-def _by_cluster(ids: Array, positive: Array, terms: Array, addressing: Addressing) -> Kept:
-    """Each cluster's sums within each class, followed by its number of rows there."""
+def _by_cluster(ids: Array, positive: Array, terms: Array) -> Array:
+    """A record of sums for each class that occurs in each cluster."""
     ids, codes = distinct_with_ranks(ids, descending=False)
-    records, halves = np.zeros(len(ids), addressing.kind), 2 * codes + positive
-    records["cluster"] = ids
-    for place, each in enumerate([*terms, None]):
-        records["sums"][:, :, place] = np.bincount(halves, each, 2 * len(ids)).reshape(-1, 2)
-    return addressing.addressed(records, (ids >> 32) % addressing.ranges)
+    halves = 2 * codes + positive
+    present = np.flatnonzero(np.bincount(halves))
+    records = np.empty(
+        len(present), [("cluster", "i8"), ("sums", "f8", (len(terms),)), ("positive", "?")]
+    )
+    records["cluster"], records["positive"] = ids.take(present >> 1), present & 1
+    for place, each in enumerate(terms):
+        records["sums"][:, place] = np.bincount(halves, each).take(present)
+    return records
 
 
-def _of_clusters(records: Array, power: int) -> UnitSums:
-    shape = records.dtype["sums"].shape
-    codes = distinct_with_ranks(records["cluster"].copy(), descending=False)[1]
-    pieces = records["sums"].reshape(len(records), math.prod(shape)).T
-    sums = np.array([np.bincount(codes, each) for each in pieces], float).reshape(*shape, -1)
-    sums, rows = sums[:, :-1], sums[:, -1]
-    occurring = np.append(np.count_nonzero(rows, axis=1), rows.shape[1])
-    powers = (sums[:, 0].sum(axis=0) ** power).sum()
-    return UnitSums(np.einsum("cin,djn->cidj", sums, sums), powers, occurring)
+def _of_clusters(pieces: Sequence[Array], power: int) -> UnitSums:
+    records = joined(pieces)
+    ids, codes = distinct_with_ranks(records["cluster"].copy(), descending=False)
+    halves, count = codes + len(ids) * records["positive"], len(ids)
+    sums = [np.bincount(halves, each, 2 * count).reshape(2, count) for each in records["sums"].T]
+    present = np.count_nonzero(np.bincount(halves, minlength=2 * count).reshape(2, count), axis=1)
+    products, powers = np.einsum("icn,jdn->cidj", sums, sums), (sums[0].sum(axis=0) ** power).sum()
+    return UnitSums(products, powers, np.append(present, count))
 
 
 class StandIns:
     """The `SummedRows` of some features.
 
-    `store` gives the rows when they are first needed, and each has `width` features.
+    `store` gives the rows when they are first needed.
     `factors` turns values of the stand-ins into those of the features that give every real row its
     value, shaped (values, classes, features). It may use the moments.
     """
@@ -123,15 +128,14 @@ class StandIns:
         self,
         store: Callable[[], RowStore],
         features: Features,
-        width: int,
         factors: Callable[[Array, Moments], Array],
     ) -> None:
-        self._store, self._features, self._width, self._factors = store, features, width, factors
+        self._store, self._features, self._factors = store, features, factors
         self._power_sums: dict[tuple[bytes, int], Moments] = {}
 
     @lazy
     def moments(self) -> Moments:
-        return moments_of(self._store(), self._features, self._width)
+        return moments_of(self._store(), self._features)
 
     def _of(self, values: Array) -> Array:
         return self._factors(np.atleast_2d(values).astype(np.float64), self.moments)
@@ -149,16 +153,22 @@ class StandIns:
         (factors,) = self._of(values)
         if (key := (factors.tobytes(), power)) not in self._power_sums:
             combined = partial(_sum_of_features, self._features, factors)
-            self._power_sums[key] = moments_of(self._store(), combined, 1, power)
+            self._power_sums[key] = moments_of(self._store(), combined, power)
         return float(_units(self._power_sums[key], clustered).powers)
-
-    @property
-    def clusters(self) -> int:
-        return int(_units(self.moments, True).occurring[2])
 
     @property
     def clusters_of_class(self) -> Array:
         return _units(self.moments, True).occurring[:2]
+
+
+class StandInRows(Rows):
+    """Their clusters are counted when asked for, by the pass that gives all their other sums."""
+
+    summed: StandIns
+
+    @lazy
+    def clusters(self) -> int:
+        return 0 if self.cluster is None else int(_units(self.summed.moments, True).occurring[2])
 
 
 def _units(moments: Moments, clustered: bool) -> UnitSums:

@@ -75,8 +75,6 @@ class Sink(ABC):
         self.kept: list[Kept] = []
         self._waiting: list[Any] = []
         self._rows_waiting = 0
-        # Tables are alike, so without a random start they would all sample the same quantiles.
-        self._generator = np.random.default_rng(number)
 
     @abstractmethod
     def add(self, values: Mapping[str, Any]) -> None:
@@ -98,10 +96,6 @@ class Sink(ABC):
         if self._waiting:
             self._keep(self._waiting)
         self._waiting, self._rows_waiting = [], 0
-
-    def _sampled(self, scores: Array) -> Array:
-        step = self.plan.sample_step
-        return scores[self._generator.integers(step) :: step].copy()
 
     def finish(
         self, place: str, spellings: dict[Any, Any], styles: dict[str, Style]
@@ -128,22 +122,30 @@ class CountSink(Sink):
 
     def __init__(self, plan: Plan, number: int) -> None:
         super().__init__(plan, number)
-        self._counted = Counted(np.zeros(2), [], [])
+        self.counted = Counted(np.zeros(2), [], [])
+        # Tables are alike, so without a random start they would all sample the same quantiles.
+        self._generator = np.random.default_rng(number)
 
     def add(self, values: Mapping[str, Any]) -> None:
         batch = self.ledger.admit(*map(values.get, ARGUMENTS)).private()
         self.hold(batch, len(batch.scores))
 
     def _keep(self, held: list[CheckedBatch]) -> None:
-        tally = Tally.of(join_batches(held), descending=self.plan.direction == "higher")
-        records, (totals, extremes, samples) = pack(tally), self._counted
+        self.keep_table(Tally.of(join_batches(held), descending=self.plan.direction == "higher"))
+
+    def keep_table(self, tally: Tally) -> None:
+        records, (totals, extremes, samples), step = (
+            pack(tally),
+            self.counted,
+            self.plan.sample_step,
+        )
         self.kept.append(keep(records, self.plan.folder))
         totals += tally.sums[:2].sum(axis=1)
         extremes.append(records[[0, -1]])
-        samples.append(self._sampled(records["score"]))
+        samples.append(records["score"][self._generator.integers(step) :: step].copy())
 
     def _found(self) -> Counted:
-        return self._counted
+        return self.counted
 
 
 def joint_ledger(surveys: Sequence[Survey]) -> BinaryLedger:

@@ -24,8 +24,8 @@ class Stored(NamedTuple):
     path: Path
     kind: np.dtype
 
-    def read(self, start: int = 0, count: int = -1) -> Array:
-        return np.fromfile(self.path, self.kind, count, offset=start * self.kind.itemsize)
+    def unlink(self) -> None:
+        self.path.unlink()
 
 
 # A worker keeps records in memory, and spills them itself.
@@ -70,11 +70,6 @@ def _packed_as(kind: np.dtype, tally: Tally) -> Array:
     return records
 
 
-def unpack(records: Array) -> Tally:
-    sums = records["sums"].T.astype(np.float64, order="C")
-    return Tally(np.ascontiguousarray(records["score"]), sums)
-
-
 def converted(records: Array, kind: np.dtype) -> Array:
     """The same records in the shared type."""
     if records.dtype == kind:
@@ -109,5 +104,8 @@ def keep(records: Array, folder: Path | None) -> Kept:
     return Stored(path, records.dtype)
 
 
-def fetch(kept: Kept) -> Array:
-    return kept.read() if isinstance(kept, Stored) else kept
+def fetch(kept: Kept, start: int = 0, stop: int | None = None) -> Array:
+    if not isinstance(kept, Stored):
+        return kept[start:stop]
+    count = -1 if stop is None else stop - start
+    return np.fromfile(kept.path, kept.kind, count, offset=start * kept.kind.itemsize)

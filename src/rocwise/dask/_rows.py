@@ -14,7 +14,7 @@ from rocwise._data.numbers import is_missing
 from rocwise._data.precision import ScoreForm
 from rocwise._data.rows import Rows
 from rocwise._kernels.jit import Array
-from rocwise.dask._dealing import ADDRESS
+from rocwise.dask._dealing import joined
 from rocwise.dask._parts import Plan, Sink
 from rocwise.dask._records import keep
 
@@ -43,7 +43,6 @@ class Seen(NamedTuple):
 
     kinds: set[np.dtype]
     forms: list[list[ScoreForm]]  # Of each batch's scores.
-    samples: list[Array]  # The scores of rows at even steps, shaped (rows, scores).
     records: list[int]  # In each table.
     groups: list[GroupSizes]  # Of each table, whose records have their groups' places here.
     group_order: list[Any]  # That of ordered categories.
@@ -55,7 +54,7 @@ class RowSink(Sink):
 
     def __init__(self, scores: Sequence[str], plan: Plan, number: int) -> None:
         super().__init__(plan, number)
-        self._scores, self._seen = scores, Seen(set(), [], [], [], [], [], set())
+        self._scores, self._seen = scores, Seen(set(), [], [], [], [], set())
         self._group_codes: dict[Any, int] = {}
 
     def add(self, values: Mapping[str, Any]) -> None:
@@ -72,7 +71,7 @@ class RowSink(Sink):
                 "the column to floats, or to its ranks."
             )
         optional = [(name, kind) for name, kind in OPTIONAL.items() if name in values]
-        kind = np.dtype([("scores", "f8", (len(scores),)), *optional, ADDRESS, ("positive", "?")])
+        kind = np.dtype([("scores", "f8", (len(scores),)), *optional, ("positive", "?")])
         records = np.zeros(rows.size, kind)
         self.ledger.dropped += rows.dropped
         if rows.size:
@@ -121,9 +120,8 @@ class RowSink(Sink):
         return np.array([known.setdefault(label, len(known)) for label in labels])[codes]
 
     def _keep(self, held: list[Array]) -> None:
-        records = np.concatenate(held) if len(held) > 1 else held[0]
+        records = joined(held) if len(held) > 1 else held[0]
         self.kept.append(keep(records, self.plan.folder))
-        self._seen.samples.append(self._sampled(records["scores"]))
         self._seen.records.append(len(records))
         if self._group_codes:
             self._seen.groups.append(_sizes_of_groups(records, list(self._group_codes)))
@@ -148,6 +146,16 @@ def _sizes_of_groups(records: Array, labels: list[Any]) -> GroupSizes:
 def column(records: Array, name: str) -> Array | None:
     """A contiguous copy, or None if the records have no such field."""
     return np.ascontiguousarray(records[name]) if name in (records.dtype.names or ()) else None
+
+
+def with_scores(records: Array, kind: type) -> Array:
+    """The same but for their groups, with blanks of this type in place of the scores."""
+    names = [name for name in records.dtype.names or () if name not in ("scores", "groups")]
+    scores = "scores", kind, records.dtype["scores"].shape
+    blank = np.empty(len(records), [scores, *((name, records.dtype[name]) for name in names)])
+    for name in names:
+        blank[name] = records[name]
+    return blank
 
 
 def rows_of_records(records: Array) -> Rows:

@@ -6,7 +6,7 @@ import tempfile
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from itertools import chain
 from operator import getitem
 from pathlib import Path
@@ -57,21 +57,33 @@ class Runner(ABC):
 
     def gather(self, tasks: Sequence[Delayed], description: str) -> list[Any]:
         """The results of the tasks, whose progress a terminal shows."""
+        self._check_open()
+        with progress(description, len(tasks)) as advance:
+            self.advance = advance  # A long task in this process may report a part of itself.
+            return self._compute(tasks, advance)
+
+    def _check_open(self) -> None:
         if self.closed:
             raise InputError(
                 "This needs the full counts, which went when the result or its Dask client was "
                 "closed. Ask for it before closing them."
             )
-        with progress(description, len(tasks)) as advance:
-            self.advance = advance  # A long task in this process may report a part of itself.
-            return self._compute(tasks, advance)
 
     @abstractmethod
     def _compute(self, tasks: Sequence[Delayed], advance: Callable[[float], None]) -> list[Any]: ...
 
     @abstractmethod
-    def persist(self, tasks: Sequence[Delayed], description: str) -> tuple[list[Any], list[Any]]:
-        """Run tasks that return a pair. Give handles of the first parts, and the second parts."""
+    def persist(
+        self, tasks: Sequence[Delayed], description: str, keeps: int = 1
+    ) -> list[list[Any]]:
+        """Run tasks that return so many things to keep, and then one for the client.
+
+        Gives a list for each: of handles, and for the last of the things themselves.
+        """
+
+    @abstractmethod
+    def passing(self, tasks: Sequence[Delayed], description: str) -> AbstractContextManager[Any]:
+        """Handles of the lists of tables that these tasks give, for one use."""
 
     @abstractmethod
     def discard(self, parts: Sequence[Any]) -> None:
@@ -100,13 +112,20 @@ class LocalRunner(Runner):
         options = {"num_workers": threads, "callbacks": [ticks._callback]}
         return list(compute(*tasks, scheduler=self.scheduler, **options))
 
-    def persist(self, tasks: Sequence[Delayed], description: str) -> tuple[list[Any], list[Any]]:
-        results = self.gather(tasks, description)
-        return [kept for kept, _ in results], [about for _, about in results]
+    def persist(
+        self, tasks: Sequence[Delayed], description: str, keeps: int = 1
+    ) -> list[list[Any]]:
+        return list(map(list, zip(*self.gather(tasks, description), strict=True)))
+
+    @contextmanager
+    def passing(self, tasks: Sequence[Delayed], description: str) -> Iterator[list[Any]]:
+        parts = self.gather(tasks, description)
+        yield parts
+        self.discard(parts)
 
     def discard(self, parts: Sequence[Any]) -> None:
         for stored in chain.from_iterable(parts):
-            stored.path.unlink()
+            stored.unlink()
 
 
 def _remove(folder: Path, owner: int) -> None:
@@ -125,9 +144,9 @@ class ClusterRunner(Runner):
         self.discard(self.held)
         super().close()
 
-    def gather(self, tasks: Sequence[Delayed], description: str) -> list[Any]:
+    def _check_open(self) -> None:
         self.closed = self.closed or self.client.status != "running"
-        return super().gather(tasks, description)
+        super()._check_open()
 
     def _compute(self, tasks: Sequence[Delayed], advance: Callable[[float], None]) -> list[Any]:
         from distributed import as_completed
@@ -143,11 +162,18 @@ class ClusterRunner(Runner):
             self.client.cancel(futures)
             raise
 
-    def persist(self, tasks: Sequence[Delayed], description: str) -> tuple[list[Any], list[Any]]:
-        halves = [task(getitem, each, half) for half in (0, 1) for each in tasks]
-        handles = self.client.persist(halves, optimize_graph=False)
-        self.held += handles[: len(tasks)]
-        return handles[: len(tasks)], self.gather(handles[len(tasks) :], description)
+    def persist(
+        self, tasks: Sequence[Delayed], description: str, keeps: int = 1
+    ) -> list[list[Any]]:
+        self._check_open()
+        items = [task(getitem, each, item) for item in range(keeps + 1) for each in tasks]
+        handles, count = self.client.persist(items, optimize_graph=False), len(tasks)
+        self.held += handles[:-count]
+        kept = [handles[item * count : (item + 1) * count] for item in range(keeps)]
+        return [*kept, self.gather(handles[-count:], description)]
+
+    def passing(self, tasks: Sequence[Delayed], description: str) -> AbstractContextManager[Any]:
+        return nullcontext(tasks)  # Each runs when its tables are wanted, and nothing holds them.
 
     def discard(self, parts: Sequence[Any]) -> None:
         from distributed import futures_of

@@ -19,10 +19,11 @@ from rocwise._data.rows import Rows
 from rocwise._inference.linearization import Linearization
 from rocwise._kernels.jit import Array
 from rocwise._sources.source import refuse_in_pieces
+from rocwise._streams.tallies import Tally
 from rocwise._tables.cells import Cells
 from rocwise._tables.sample import Classes, Sample, Trace
 from rocwise.dask._outline import Outline
-from rocwise.dask._records import Kept, fetch, unpack
+from rocwise.dask._records import Kept, fetch
 from rocwise.dask._runner import Runner, constant, task
 
 Answer = TypeVar("Answer")
@@ -39,27 +40,61 @@ class Context(NamedTuple):
     form: ScoreForm
     clustered: bool = False
 
-    def parts(self, outline: Outline) -> tuple[Any, ...]:
+    def parts(self, tally: Tally) -> tuple[Any, ...]:
         """The arguments of a Trace or a Sample."""
-        counts, squares = outline.tally.counts(descending=self.descending), outline.tally.squares
+        counts, squares = tally.counts(descending=self.descending), tally.squares
         about = self.classes, self.descending, self.form, self.dropped
         return counts, *about, None, squares, self.sizes
 
-    def sample(self, outline: Outline | None = None) -> Sample:
+    def sample(self, tally: Tally | None = None) -> Sample:
         """An outline, taken as if it were the whole table. The caller corrects for the rest."""
-        return Sample(*self.parts(self.outline if outline is None else outline))
+        return Sample(*self.parts(self.outline.tally if tally is None else tally))
 
 
-class View(NamedTuple):
-    """The table as one range sees it. `own` is its columns, and `outline` numbers the cuts."""
+class View:
+    """The table as one range sees it: the outline, in which its `own` columns are restored."""
 
-    sample: Sample
-    own: slice
-    outline: Outline
-    context: Context
+    def __init__(self, records: Array, first_cut: int, context: Context) -> None:
+        self.context, self._records, self._first_cut = context, records, first_cut
+        ends = context.outline.cuts.searchsorted([first_cut, first_cut + len(records)]).tolist()
+        self._start, self._stop = ends
+        self.own = slice(self._start, self._start + len(records))
+        # The weight of each class before the range, and in all.
+        weights = context.outline.tally.sums[:2]
+        self.before, self.totals = weights[:, : self._start].sum(axis=1), weights.sum(axis=1)
+
+    @lazy
+    def _restored(self) -> Tally:
+        (scores, sums), start, stop = self.context.outline.tally, self._start, self._stop
+        parts = sums[:, :start], self._records["sums"].T, sums[:, stop:]
+        width = sum(part.shape[1] for part in parts)
+        return Tally(
+            np.concatenate((scores[:start], self._records["score"], scores[stop:])),
+            np.concatenate(parts, axis=1, out=np.empty((len(sums), width))),
+        )
+
+    @lazy
+    def sample(self) -> Sample:
+        return self.context.sample(self._restored)
+
+    @lazy
+    def tally(self) -> Tally:
+        """Of its own columns."""
+        scores, sums = self._restored
+        return Tally(scores[self.own], sums[:, self.own])
+
+    @lazy
+    def cuts(self) -> Array:
+        """The number that each cut of the sample has in the whole table."""
+        cuts, own = self.context.outline.cuts, self._first_cut + np.arange(len(self._records))
+        return np.concatenate((cuts[: self._start], own, cuts[self._stop :]))
 
     def own_outline(self) -> Outline:
-        return self.outline.columns(self.own.start, self.own.stop)
+        return Outline.whole(self.tally, self._first_cut)
+
+
+# The slopes of a measure of the whole table, at a range's own columns.
+OwnSlopes = Callable[[View], Array]
 
 
 class Member(Protocol):
@@ -80,6 +115,7 @@ class Ranges(NamedTuple):
     """The tables of the ranges. Range r holds the scores from cut `edges[r]` to `edges[r + 1]`."""
 
     tables: Sequence[Any]
+    ways_back: Sequence[Any]  # Of a cohort's: the `Divided` cells that each range was sent.
     edges: Array
     runner: Runner
 
@@ -104,7 +140,7 @@ class ThinTrace(Trace):
     def __init__(
         self, context: Context, ranges: Ranges | None, member: Member | None = None
     ) -> None:
-        super().__init__(*context.parts(context.outline))
+        super().__init__(*context.parts(context.outline.tally))
         self.context, self.ranges, self._member = context, ranges, member
         self.rows = member.rows if context.clustered and member else None
         self.n_scores = int(context.outline.cuts[-1])
@@ -115,13 +151,13 @@ class ThinTrace(Trace):
     def member(self) -> Member | None:
         """Without it, clustered rows would pass for independent ones."""
         if self.context.clustered:
-            self._need_ranges()
+            self.need_ranges()
         return self._member
 
     @lazy
     def as_sample(self) -> Sample:
         """One object, so that a measure is known for itself when it is asked for twice."""
-        sample = _OutlineSample(*self.context.parts(self.context.outline))
+        sample = _OutlineSample(*self.context.parts(self.context.outline.tally))
         sample.n_scores, sample.member = self.n_scores, self.member
         return sample
 
@@ -168,7 +204,7 @@ class ThinTrace(Trace):
         if not len(columns):
             return []
         starts = self.context.outline.cuts[:-1].take(columns, mode="clip")
-        return np.unique(self._need_ranges().edges.searchsorted(starts, "right") - 1).tolist()
+        return np.unique(self.need_ranges().edges.searchsorted(starts, "right") - 1).tolist()
 
     def ask(
         self,
@@ -177,9 +213,17 @@ class ThinTrace(Trace):
         description: str = "Reading the counts",
     ) -> list[Answer]:
         """Put a question to some ranges, or to all."""
-        ranges, shared = self._need_ranges(), constant((question, self.context))
+        ranges, shared = self.need_ranges(), constant((question, self.context))
         numbers = range(len(ranges.tables)) if numbers is None else numbers
         return ranges.runner.gather([ranges.asked(each, shared) for each in numbers], description)
+
+    def ask_each(
+        self, question: Callable[..., Answer], extras: Sequence[Any], description: str
+    ) -> list[Answer]:
+        """Put a question to all ranges, with another argument for each."""
+        ranges, shared = self.need_ranges(), constant((question, self.context))
+        tasks = [ranges.asked(number, shared, constant(each)) for number, each in enumerate(extras)]
+        return ranges.runner.gather(tasks, description)
 
     def refined(self, pick: Callable[[View], Any], numbers: Sequence[int]) -> "ThinTrace":
         """The outline with more cuts: those that `pick` finds in the view of each range named."""
@@ -193,7 +237,7 @@ class ThinTrace(Trace):
         outline = Outline.joined([*parts, outline.columns(done, len(outline.cuts) - 1)])
         return ThinTrace(self.context._replace(outline=outline), self.ranges, self._member)
 
-    def _need_ranges(self) -> Ranges:
+    def need_ranges(self) -> Ranges:
         if self.ranges is None:
             raise InputError(
                 "This result was pickled, and so left its counts behind. "
@@ -212,12 +256,7 @@ def _answer(
     table: Kept, shared: tuple[Callable[..., Answer], Context], first_cut: int, *arguments: Any
 ) -> Answer:
     question, context = shared
-    outline, own = context.outline, Outline.whole(unpack(fetch(table)), first_cut)
-    start, stop = outline.cuts.searchsorted(own.cuts[[0, -1]]).tolist()
-    parts = outline.columns(0, start), own, outline.columns(stop, len(outline.cuts) - 1)
-    restored = Outline.joined(parts)
-    columns = slice(start, start + len(own.tally.scores))
-    return question(View(context.sample(restored), columns, restored, context), *arguments)
+    return question(View(fetch(table), first_cut, context), *arguments)
 
 
 def _detail(pick: Callable[[View], Any], view: View) -> Outline:

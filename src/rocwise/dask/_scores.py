@@ -134,7 +134,9 @@ def _counted(reading: ReadTasks, name: str | None) -> Source:
     ledger = joint_ledger(surveys)
     classes = ledger.classes()  # If one is missing, this says so before the shuffle.
     form = form_of(joint_styles(surveys).get(name or "", Style()), ledger.score_form)
-    outline, ranges, has_hull = shuffled(parts, Division.of(surveys, plan), runner)
+    outline, ranges, has_hull = shuffled(
+        parts, Division.of([each.found for each in surveys], plan), runner
+    )
     sizes = np.array(ledger.sizes, np.float64)
     context = Context(outline, classes, sizes, ledger.dropped, ledger.descending, form)
     trace = ThinTrace(context, ranges)
@@ -142,4 +144,4 @@ def _counted(reading: ReadTasks, name: str | None) -> Source:
         return Partitioned(trace, has_hull=has_hull)
     whole = Outline.joined(trace.ask(View.own_outline))
     runner.close()
-    return InMemory(context.sample(whole))
+    return InMemory(context.sample(whole.tally))

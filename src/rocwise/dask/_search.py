@@ -31,9 +31,9 @@ def _own_leaders(objective: Objective, view: View) -> list[Leaders]:
     found = []
     for cuts, merits, counts, slack in scan_sample(view.sample, objective.goal)(objective):
         own = np.flatnonzero((first <= cuts) & (cuts <= view.own.stop))[: MOST_TIES + 1]
-        found.append(Leaders(view.outline.cuts[cuts[own]], merits[own], counts[:, own], slack))
+        found.append(Leaders(view.cuts[cuts[own]], merits[own], counts[:, own], slack))
     return found
 
 
 def _places_of(cuts: Array, view: View) -> Array:
-    return view.outline.cuts.searchsorted(cuts)
+    return view.cuts.searchsorted(cuts)

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rocwise._data.ranks import distinct_with_ranks
 from rocwise._kernels.jit import Array
-from rocwise._streams.tallies import collate
-from rocwise.dask._dealing import dealt
+from rocwise._streams.tallies import Tally, collate
+from rocwise.dask._dealing import Divided, dealt, joined
 from rocwise.dask._outline import Outline, thinned
-from rocwise.dask._parts import Plan, Survey
-from rocwise.dask._records import Kept, check_none_merged, keep, pack, shared_type, unpack
+from rocwise.dask._parts import Counted, Plan
+from rocwise.dask._records import Kept, check_none_merged, converted, fetch, keep, pack, shared_type
 from rocwise.dask._runner import Runner, constant, task
 from rocwise.dask._sample import Ranges
 
@@ -27,9 +29,9 @@ class Division(NamedTuple):
     folder: Path | None
 
     @classmethod
-    def of(cls, surveys: Sequence[Survey], plan: Plan) -> "Division":
-        kind = shared_type([records for survey in surveys for records in survey.found.extremes])
-        parts = [scores for survey in surveys for scores in survey.found.samples]
+    def of(cls, counted: Sequence[Counted], plan: Plan) -> "Division":
+        kind = shared_type([records for part in counted for records in part.extremes])
+        parts = [scores for part in counted for scores in part.samples]
         samples = np.concatenate(parts, dtype=kind["score"], casting="unsafe")
         descending = plan.direction == "higher"
         scores, (copies,) = collate(samples, np.ones((1, len(samples))), descending=descending)
@@ -41,43 +43,58 @@ class Division(NamedTuple):
         ranges = max(math.ceil(records / plan.range_size), 1)
         even_shares = np.arange(1, ranges) * (records / ranges)
         splitters = scores[np.unique(records_so_far.searchsorted(even_shares))]
-        totals = np.sum([survey.found.totals for survey in surveys], axis=0)
+        totals = np.sum([part.totals for part in counted], axis=0)
         return cls(splitters, kind, np.where(totals, totals, 1), descending, plan.folder)
 
     @property
     def ranges(self) -> int:
         return len(self.splitters) + 1
 
-    def edges(self, records: Array) -> Array:
-        scores = records["score"]
+    def divided(self, table: Kept) -> Divided:
+        scores = converted(fetch(table), self.kind)["score"]
         if self.descending:
             inner = len(scores) - scores[::-1].searchsorted(self.splitters)
         else:
             inner = scores.searchsorted(self.splitters, "right")
-        return np.concatenate(([0], inner, [len(scores)]))
+        return Divided(table, np.concatenate(([0], inner, [len(scores)])))
 
 
 def shuffled(
-    parts: Sequence[Any], division: Division, runner: Runner
+    parts: Sequence[Any], division: Division, runner: Runner, *, way_back: bool = False
 ) -> tuple[Outline, Ranges, bool]:
     """The outline of the whole table, its ranges, and whether the outline has the convex hull."""
     shared = constant(division)
-    tasks = [task(_joined, each, shared, n) for n, each in enumerate(dealt(parts, division))]
-    tables, found = runner.persist(tasks, "Joining counts")
+    pieces = dealt([task(_divided, part, shared) for part in parts], division.ranges, runner)
+    tasks = [task(_joined, each, shared, n, way_back) for n, each in enumerate(pieces)]
+    *kept, found = runner.persist(tasks, "Joining counts", 2)
     runner.discard(parts)
-    tables = [table for table, each in zip(tables, found, strict=True) if each]
+    tables, ways_back = (list(compress(each, found)) for each in kept)
     outlines, hulls = zip(*filter(None, found), strict=True)
     edges = np.cumsum([0, *(outline.cuts[-1] for outline in outlines)])
-    return Outline.joined(outlines), Ranges(tables, edges, runner), all(hulls)
+    return Outline.joined(outlines), Ranges(tables, ways_back, edges, runner), all(hulls)
 
 
-Range = tuple[Kept, tuple[Outline, bool] | None]
+def _divided(tables: Sequence[Kept], division: Division) -> list[Divided]:
+    return list(map(division.divided, tables))
 
 
-def _joined(records: Array, division: Division, number: int) -> Range:
+def _joined(
+    pieces: Sequence[Array], division: Division, number: int, way_back: bool
+) -> tuple[Kept | None, Divided | None, tuple[Outline, bool] | None]:
+    records = joined([converted(piece, division.kind) for piece in pieces])
     if not len(records):
-        return records, None
-    tally = collate(*unpack(records), descending=division.descending)
-    check_none_merged(records, len(tally.scores))
+        return None, None, None
+    scores, ranks = distinct_with_ranks(records["score"].copy(), descending=division.descending)
+    tally = Tally.by_rank(scores, ranks, records["sums"].T)
+    check_none_merged(records, len(scores))
+    cells = _cells_of(records, ranks, list(map(len, pieces)), division) if way_back else None
     outline = thinned(tally, division.totals, number, division.ranges)
-    return keep(pack(tally), division.folder), outline
+    return keep(pack(tally), division.folder), cells, outline
+
+
+def _cells_of(records: Array, ranks: Array, sizes: list[int], division: Division) -> Divided:
+    """Where each cell of the pieces lies in the flattened table, in the order that they came."""
+    sent = np.flatnonzero(np.ascontiguousarray(records["sums"][:, :2]) > 0)
+    cells = ranks.take(sent >> 1) + (sent & 1) * (ranks.max() + 1)
+    edges = sent.searchsorted(2 * np.cumsum([0, *sizes]))
+    return Divided(keep(cells.astype(np.uint32), division.folder), edges)

@@ -13,15 +13,16 @@ from rocwise._data.numbers import Number, as_floats
 from rocwise._inference.needs import Window, flagged_axis
 from rocwise._inference.statistic import Measure, Statistic, undefined
 from rocwise._kernels.jit import Array
-from rocwise._measures.ranking import AUC, AVERAGE_PRECISION
+from rocwise._measures.ranking import AUC, AVERAGE_PRECISION, sober_precision
 from rocwise._sources.memory import lacking
 from rocwise._sources.source import refuse_in_pieces
 from rocwise._tables.cells import Cells
 from rocwise._tables.objective import Objective
 from rocwise._tables.sample import Sample, Trace
+from rocwise.dask._precision import Precision, own_precision
 from rocwise.dask._sample import Member, ThinTrace, View
 from rocwise.dask._search import with_best_cuts
-from rocwise.dask._sums import Linearize, Summed, SumOf, exact_areas, exact_mean
+from rocwise.dask._sums import AreaPart, Linearize, Summed, SumOf, exact_area, exact_mean, own_area
 from rocwise.dask._windows import near
 
 USUAL_AREAS: tuple[Linearize, ...] = AUC.linearize, AVERAGE_PRECISION.linearize
@@ -39,9 +40,12 @@ class Partitioned:
 
     def __init__(self, trace: ThinTrace, *, has_hull: bool) -> None:
         self.trace, self.has_hull, self.lack = trace, has_hull, lacking(*trace.sizes)
-        # These are summed at once, so that they outlive the cluster.
-        areas = () if self.lack else USUAL_AREAS
-        self._summed = dict(zip(areas, exact_areas(trace, *areas), strict=True))
+        self._summed: dict[Linearize, Summed] = {}
+        if not self.lack:  # These are summed at once, so that they outlive the cluster.
+            areas, precisions = zip(*trace.ask(_usual_parts, None, "Summing areas"), strict=True)
+            self.precision = Precision.of(trace, precisions)
+            found = exact_area(trace, AUC.linearize, areas), self.precision.summed(trace)
+            self._summed.update(zip(USUAL_AREAS, found, strict=True))
 
     def as_member(self, member: Member) -> "Partitioned":
         """The same, with a way to its rows."""
@@ -69,6 +73,8 @@ class Partitioned:
         if kind != "cuts":
             value, spreads, _ = self.summed(SumOf(measure.linearize, kind))
             line = replace(line, value=value, summed=spreads)
+        if measure.linearize is AVERAGE_PRECISION.linearize:
+            sample.remember(sober_precision, lambda: self.precision.sober)
         if line.smooth:  # Its slopes are by the columns of this sample, which no other shares.
             line.summed = line.spreads
             line.gradient = partial(refuse_in_pieces, "A paired or clustered variance")
@@ -80,8 +86,8 @@ class Partitioned:
     def summed(self, sum_of: SumOf) -> Summed:
         linearize, kind = sum_of
         if linearize not in self._summed:
-            found = exact_areas(self.trace, linearize)[0] if kind == "area" else None
-            self._summed[linearize] = found or exact_mean(self.trace, linearize)
+            exact = exact_area if kind == "area" else exact_mean
+            self._summed[linearize] = exact(self.trace, linearize)
         return self._summed[linearize]
 
     def __getstate__(self) -> dict[str, Any]:
@@ -111,9 +117,12 @@ class Partitioned:
         else:
             axis = flagged_axis(trace.totals.sum(axis=1))
             trace = near(trace, Window(axis, tuple(edges.tolist()), wide=False))
-        outline = trace.context.outline
-        means = outline.tally._replace(scores=np.concatenate(trace.ask(_mean_scores)))
-        return Trace(*trace.context.parts(outline._replace(tally=means)))
+        means = trace.context.outline.tally._replace(scores=np.concatenate(trace.ask(_mean_scores)))
+        return Trace(*trace.context.parts(means))
+
+
+def _usual_parts(view: View) -> tuple[AreaPart, Array]:
+    return own_area(AUC.linearize, view), own_precision(view)
 
 
 def _best_in(best: Callable[[Sample], int], view: View) -> list[int]:
@@ -122,7 +131,7 @@ def _best_in(best: Callable[[Sample], int], view: View) -> list[int]:
 
 def _mean_scores(view: View) -> Array:
     """Of each column that the outline has for this range."""
-    cuts, first = view.context.outline.cuts, view.outline.cuts[view.own.start]
+    cuts, first = view.context.outline.cuts, view.cuts[view.own.start]
     scores = as_floats(view.sample.counts.scores[view.own])
     weights = view.sample.totals[:, view.own].sum(axis=0)
     edges = cuts[(first <= cuts) & (cuts <= first + len(scores))] - first

@@ -20,17 +20,20 @@ def _left_out(share: float) -> float:
 
 @kernel
 def precision_influences(
-    totals: Array, squares: Array, flagged: Array, averages: Array, out: Array
+    totals: Array, squares: Array, flagged: Array, sums: Array, averages: Array, out: Array
 ) -> None:
     """Write nearly the jackknife's influence for each cell of a stack of tables, centred.
 
-    `squares` has no columns if every row weighs 1.
+    `squares` has no columns if every row weighs 1. A table may be a stretch of a longer one:
+    its five `sums` start from those of any later columns, and gain its own. The last is the total
+    of the influences before they are centred.
     """
     weighted, width = squares.size > 0, totals.shape[2]
     for table in range(len(totals)):
         per_positive = 1 / flagged[table, 1, width]
         negative_row, positive_row, jackknife = 1.0, 1.0, _left_out(per_positive)
-        harm = harm_bend = gain = gain_bend = total = 0.0
+        own = sums[table]
+        harm, harm_bend, gain, gain_bend, total = own[0], own[1], own[2], own[3], own[4]
         for i in range(width - 1, -1, -1):
             negatives, positives = totals[table, 0, i], totals[table, 1, i]
             fp, tp = flagged[table, 0, i + 1], flagged[table, 1, i + 1]
@@ -49,6 +52,7 @@ def precision_influences(
             of_positive *= jackknife
             out[table, 0, i], out[table, 1, i] = of_negative, of_positive
             total += negatives * of_negative + positives * of_positive
+        own[0], own[1], own[2], own[3], own[4] = harm, harm_bend, gain, gain_bend, total
         mean = total / (flagged[table, 0, width] + flagged[table, 1, width])
         for i in range(width):
             out[table, 0, i] -= mean
