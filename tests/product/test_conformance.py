@@ -102,11 +102,9 @@ def test_sources(source, design):
             with pytest.raises(rw.InputError, match="whole count table"):
                 numbers(evaluation, name)
             continue
-        # The small-sample correction to this one's variance sees other ranges in outline.
-        close = 1e-3 if (source, name) == (partitioned, "average_precision") else 1e-9
         found, expected = numbers(evaluation, name), numbers(plain(design), name)
         assert found[0] == pytest.approx(expected[0], rel=1e-12), name
-        assert found == pytest.approx(expected, rel=close), name
+        assert found == pytest.approx(expected, rel=1e-9), name
     if source is streamed:
         with pytest.raises(rw.InputError, match="Grouping needs the rows"):
             evaluation.by(GROUP)
@@ -125,7 +123,7 @@ def test_tests_without_rows(source):
             take_measure(ev, name, CUT) for ev in (evaluation, plain(()), other)
         )
         found, expected = (rw.compare(each, second, paired=False) for each in (own, expected))
-        assert (found.low, found.high) == pytest.approx((expected.low, expected.high), abs=1e-4)
+        assert (found.low, found.high) == pytest.approx((expected.low, expected.high), abs=1e-9)
         with pytest.raises(rw.InputError, match="needs the rows"):
             rw.compare(own, second, paired=True)
         if source is partitioned and name not in RATES:

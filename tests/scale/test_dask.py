@@ -61,7 +61,8 @@ def pair(request):
     columns, direction = {"y_true": labels, "y_score": expit(scores)}, "higher"
     if request.param == "weighted":
         generator = np.random.default_rng(1)
-        columns["sample_weight"] = generator.lognormal(size=len(labels))
+        # Heavy negatives bring in the correction for bias of average precision.
+        columns["sample_weight"] = generator.lognormal(size=len(labels)) * np.where(labels, 1, 9)
         columns["frequency"] = generator.integers(0, 4, len(labels))
     if "lower" in request.param:
         columns["y_score"], direction = np.where(scores < 0, 0, -scores.round(4)), "lower"

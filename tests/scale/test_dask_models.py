@@ -245,6 +245,7 @@ def test_a_row_without_a_group_is_named(frame):
     "command",
     [
         "compare --score a --score b --by f --cluster user --gate --margin 0.05",
+        "compare --score a --score b --statistic average_precision --cluster user --gate",
         "compare --score a --score b --statistic sensitivity --threshold 0.5 --weight w",
         "report --score a --score b --by f --threshold 0.5",
     ],
@@ -260,6 +261,6 @@ def test_the_command(frame, tmp_path, monkeypatch, command, range_size):
         status, record = done.exit_code, json.loads(done.stdout)
         for model in record["models"] if range_size == RANGE else ():
             # A large table's best cut is not validated.
-            model.pop("youden", None)
+            model.get("youden", {}).pop("out_of_sample", None)
         printed.append([status, record])
     assert_same(*printed)

@@ -42,8 +42,8 @@ class Linearization:
     freedom: float | None = None
     # A name under which its variance stays with the cells, if nothing else decides it.
     key: str | None = None
-    # `spreads`, from a source that has summed them already.
-    summed: Array | None = None
+    # `spreads`, from a source that sums them itself.
+    summed: Callable[[], Array] | None = None
     # All that its variance needs, where an influence for each row would take too much memory.
     by_cluster: Callable[[], ClusterSums] | None = None
 
@@ -99,7 +99,7 @@ class Linearization:
             gradient=self.gradient and (lambda: slope * self.slopes()),
             by_row=self.by_row and (lambda: slope * self.influence),
             key=self.key and f"{slope} {self.key}",
-            summed=None if self.summed is None else slope**2 * self.summed,
+            summed=self.summed and (lambda: slope**2 * self.spreads),
             by_cluster=self.by_cluster and (lambda: self._cluster_sums.scaled(slope)),
         )
 
@@ -129,7 +129,7 @@ class Linearization:
             sums = [np.einsum("ck,ck,ck->c", slopes, slopes, each) for each in weights]
             return np.array([sums[0], sums[-1]])
 
-        return self._kept("spreads", compute) if self.summed is None else self.summed
+        return self._kept("spreads", compute) if self.summed is None else self.summed()
 
     def variance(self, design: Design) -> float:
         """NaN if a class has a single observation."""

@@ -13,14 +13,14 @@ from rocwise._data.rows import ClusterOrigin, Rows
 from rocwise._inference.design import Design
 from rocwise._inference.linearization import Linearization
 from rocwise._kernels.jit import Array
-from rocwise._measures.ranking import AVERAGE_PRECISION, cluster_design_effect
+from rocwise._measures.ranking import cluster_design_effect
 from rocwise._tables.cells import Cells
 from rocwise.dask._counting import counted
 from rocwise.dask._influences import with_influences
 from rocwise.dask._loading import LoadedRows, RowStore, Sources
 from rocwise.dask._moments import Moments, StandInRows, StandIns
 from rocwise.dask._sample import OwnSlopes
-from rocwise.dask._source import Partitioned
+from rocwise.dask._source import PRECISION, Partitioned
 from rocwise.dask._sums import SumOf
 
 # The place of a score in the records, and a threshold of it.
@@ -78,7 +78,7 @@ class Cohort:
         """The stand-ins on which each score has its influences on this measure."""
         if sum_of not in self._sums:
             slopes = partial(_slopes_of, sum_of)
-            if self.store.clustered and sum_of.linearize is AVERAGE_PRECISION.linearize:
+            if self.store.clustered and sum_of == PRECISION:
                 gradients = self._with_slopes(partial(_precision_slopes, 0))
                 slopes = partial(_clustered_precision_slopes, gradients)
             self._sums[sum_of] = self._with_slopes(slopes)
@@ -143,7 +143,7 @@ def _as_given(values: Array, moments: Moments) -> Array:
 
 
 def _one_and_influences(records: Array) -> Array:
-    return np.vstack((np.ones(len(records)), records["scores"].T))
+    return np.stack((np.ones(len(records)), *records["scores"].T))
 
 
 def _extremes(moments: Moments) -> Array:
@@ -171,8 +171,8 @@ class CohortMember(NamedTuple):
     def on_rows(self, line: Linearization, sum_of: SumOf) -> Linearization:
         rows = self.cohort.of_sum(sum_of)
         influence = partial(_influence_on, rows, self.place)
-        # Under clusters the rows answer everything, as the table's own spreads know of none.
-        summed = None if rows.cluster is not None and not line.within_classes else line.summed
+        # The table's own spreads lack what clusters add to the jackknife.
+        summed = None if rows.cluster is not None and sum_of == PRECISION else line.summed
         return replace(line, cells=_cells_on(rows, line.cells), by_row=influence, summed=summed)
 
     def of_cut(self, cells: Cells, threshold: Number | None) -> Cells:

@@ -52,15 +52,17 @@ def _count(tables: Sequence[Kept], plans: Sequence[Plan], number: int) -> tuple[
 
 
 def _tally_of(records: Array, place: int, *, descending: bool) -> tuple[Tally, Array]:
-    """Also each row's cell, among those that have rows: by score, and the negative first."""
+    """With a column for each class that a score has, and each row's column."""
     rows, positive = rows_of_records(records), records["positive"].copy()
     scores = records["scores"][:, place].copy()
-    counts, cells = Counts.with_ranks(scores, positive, rows.weight, descending=descending)
-    sums, width = counts.totals, len(counts.scores)
+    counts, columns = Counts.with_ranks(scores, positive, rows.weight, descending=descending)
+    scores, sums = counts.scores, counts.totals
+    if len(scores) < len(records):
+        present = sums.T > 0
+        columns = (present.cumsum() - 1).take(2 * columns + positive)
+        ranks, classes = np.nonzero(present)
+        scores, sums = scores.take(ranks), sums.take(ranks, axis=1) * (classes == [[0], [1]])
     if rows.sample_weight is not None:
-        squares = np.bincount(cells + width * positive, rows.weight * rows.sample_weight, 2 * width)
-        sums = np.vstack((sums, squares.reshape(2, width)))
-    if width < len(records):
-        numbers = (counts.totals.T > 0).cumsum(dtype=np.int32) - 1
-        cells = numbers.take(2 * cells + positive)
-    return Tally(counts.scores, sums), cells
+        squares = np.bincount(columns, rows.weight * rows.sample_weight)
+        sums = np.vstack((sums, squares * (sums > 0)))
+    return Tally(scores, sums), columns

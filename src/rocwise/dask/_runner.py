@@ -39,12 +39,16 @@ class Runner(ABC):
     """Runs tasks, and keeps their tables until it is closed."""
 
     folder: Path | None = None
-    closed = False
+    _closed = False
     _release: Callable[[], Any]
+
+    @property
+    def closed(self) -> bool:
+        return self._closed
 
     def close(self) -> None:
         """Let go of all the tables."""
-        self.closed = True
+        self._closed = True
         self._release()
 
     @contextmanager
@@ -144,9 +148,9 @@ class ClusterRunner(Runner):
         self.discard(self.held)
         super().close()
 
-    def _check_open(self) -> None:
-        self.closed = self.closed or self.client.status != "running"
-        super()._check_open()
+    @property
+    def closed(self) -> bool:
+        return self._closed or self.client.status != "running"
 
     def _compute(self, tasks: Sequence[Delayed], advance: Callable[[float], None]) -> list[Any]:
         from distributed import as_completed

@@ -87,14 +87,14 @@ def _joined(
     scores, ranks = distinct_with_ranks(records["score"].copy(), descending=division.descending)
     tally = Tally.by_rank(scores, ranks, records["sums"].T)
     check_none_merged(records, len(scores))
-    cells = _cells_of(records, ranks, list(map(len, pieces)), division) if way_back else None
+    cells = None
+    if way_back:
+        kept = keep(_cells_of(records, ranks, len(scores)), division.folder)
+        cells = Divided(kept, np.cumsum([0, *map(len, pieces)]))
     outline = thinned(tally, division.totals, number, division.ranges)
     return keep(pack(tally), division.folder), cells, outline
 
 
-def _cells_of(records: Array, ranks: Array, sizes: list[int], division: Division) -> Divided:
-    """Where each cell of the pieces lies in the flattened table, in the order that they came."""
-    sent = np.flatnonzero(np.ascontiguousarray(records["sums"][:, :2]) > 0)
-    cells = ranks.take(sent >> 1) + (sent & 1) * (ranks.max() + 1)
-    edges = sent.searchsorted(2 * np.cumsum([0, *sizes]))
-    return Divided(keep(cells.astype(np.uint32), division.folder), edges)
+def _cells_of(records: Array, ranks: Array, width: int) -> Array:
+    """Where records of one class each lie in the flattened table."""
+    return ranks.astype(np.uint32) + np.uint32(width) * (records["sums"][:, 1] > 0)

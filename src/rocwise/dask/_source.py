@@ -1,7 +1,6 @@
 """The source of a count table that lies in ranges, on a cluster's workers or on disk."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
@@ -25,7 +24,7 @@ from rocwise.dask._search import with_best_cuts
 from rocwise.dask._sums import AreaPart, Linearize, Summed, SumOf, exact_area, exact_mean, own_area
 from rocwise.dask._windows import near
 
-USUAL_AREAS: tuple[Linearize, ...] = AUC.linearize, AVERAGE_PRECISION.linearize
+PRECISION = SumOf(AVERAGE_PRECISION.linearize)
 NO_BOOTSTRAP = (
     "The bootstrap",
     "Leave out `method`: the default interval needs no resamples. For a test that has no other "
@@ -43,13 +42,18 @@ class Partitioned:
         self._summed: dict[Linearize, Summed] = {}
         if not self.lack:  # These are summed at once, so that they outlive the cluster.
             areas, precisions = zip(*trace.ask(_usual_parts, None, "Summing areas"), strict=True)
+            self._summed[AUC.linearize] = exact_area(trace, AUC.linearize, areas)
             self.precision = Precision.of(trace, precisions)
-            found = exact_area(trace, AUC.linearize, areas), self.precision.summed(trace)
-            self._summed.update(zip(USUAL_AREAS, found, strict=True))
+
+    def settled(self) -> "Partitioned":
+        """With the variance of average precision too, which takes a pass of its own."""
+        self.summed(PRECISION)
+        return self
 
     def as_member(self, member: Member) -> "Partitioned":
         """The same, with a way to its rows."""
-        joined = copy(self)
+        joined = object.__new__(Partitioned)  # Not `copy`, which is a kind of pickling.
+        vars(joined).update(vars(self))
         joined.trace = ThinTrace(self.trace.context, self.trace.ranges, member)
         return joined
 
@@ -70,31 +74,40 @@ class Partitioned:
         sample = trace.as_sample
         line = measure.linearize(sample)  # The outline has both ends, so this checks all scores.
         line = replace(line, coarsest=partial(refuse_in_pieces, *NO_BOOTSTRAP), key=None)
-        if kind != "cuts":
-            value, spreads, _ = self.summed(SumOf(measure.linearize, kind))
-            line = replace(line, value=value, summed=spreads)
-        if measure.linearize is AVERAGE_PRECISION.linearize:
+        sum_of = SumOf(measure.linearize, kind)
+        if sum_of == PRECISION:
+            line.value = self.precision.value
             sample.remember(sober_precision, lambda: self.precision.sober)
+        elif kind != "cuts":
+            line.value = self.summed(sum_of).value
         if line.smooth:  # Its slopes are by the columns of this sample, which no other shares.
-            line.summed = line.spreads
+            own = line.spreads if kind == "cuts" else None
+            line.summed = lambda: self.summed(sum_of).spreads if own is None else own
             line.gradient = partial(refuse_in_pieces, "A paired or clustered variance")
         line.cells = self.trace  # So that two estimates are known to be of the same rows.
         if kind != "cuts" and (member := self.trace.member):
-            line = member.on_rows(line, SumOf(measure.linearize, kind))
+            line = member.on_rows(line, sum_of)
         return Statistic(measure, sample, line)
 
     def summed(self, sum_of: SumOf) -> Summed:
         linearize, kind = sum_of
         if linearize not in self._summed:
             exact = exact_area if kind == "area" else exact_mean
-            self._summed[linearize] = exact(self.trace, linearize)
+            found = (
+                self.precision.summed(self.trace)
+                if sum_of == PRECISION
+                else exact(self.trace, linearize)
+            )
+            self._summed[linearize] = found
         return self._summed[linearize]
 
     def __getstate__(self) -> dict[str, Any]:
-        """The formulas of the others may be closures."""
-        return vars(self) | {
-            "_summed": {a: each for a, each in self._summed.items() if a in USUAL_AREAS}
-        }
+        """Of the sums, the usual areas': the formulas of the others may be closures."""
+        ranges = self.trace.ranges
+        if ranges and not (self.lack or ranges.runner.closed):
+            self.settled()
+        usual = AUC.linearize, PRECISION.linearize
+        return vars(self) | {"_summed": {a: s for a, s in self._summed.items() if a in usual}}
 
     def whole(self, purpose: str, remedy: str | ByInterface = "") -> NoReturn:
         refuse_in_pieces(purpose, remedy)

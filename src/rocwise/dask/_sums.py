@@ -59,7 +59,9 @@ def shifted(value: float, slopes: Sequence[OwnSlopes], powers: Array, shifts: Ar
 
 
 def _plus(slopes: OwnSlopes, shifts: Array, view: View) -> Array:
-    return slopes(view) + shifts[:, None]
+    own = slopes(view)
+    own += shifts[:, None]
+    return own
 
 
 class AreaPart(NamedTuple):
