@@ -1,5 +1,6 @@
 """The cheap way in and the one-call areas give what the general way gives, errors included."""
 
+import exact
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,12 +10,17 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 import rocwise as rw
 
 LABELS = [(0, 1), (-1, 1), (False, True), (0.0, 1.0), (1, 2), (3, 3), (0.0, np.nan)]
+LEVELS = [-np.inf, -1.0, -0.0, 0.0, 0.5, 2.0, np.inf]
 SHAPES = {
     "plain": lambda z: z,
     "sorted": np.sort,
     "falling": lambda z: np.sort(z)[::-1],
     "sorted but for one": lambda z: np.roll(np.sort(z), -1),
     "sorted with ties": lambda z: np.sort(z.round(2)),
+    "falling with ties": lambda z: np.sort(z.round(1))[::-1],
+    "sorted, half zeros": lambda z: np.sort(np.where(z > 0, z, 0 * z)),
+    "mostly ones": lambda z: np.where(abs(z) > 1.5, z, 1.0),
+    "two spikes": lambda z: np.where(z > 0, 0.5 + z / 1e9, 1e6 + z / 1e6),
     "mostly zeros": lambda z: np.where(z > 1, z, 0 * z),
     "all zeros": lambda z: 0 * z,
     "spike": lambda z: np.where(z > 2, 1e9 * z, 0.5 + z / 1e9),
@@ -57,7 +63,7 @@ def test_later_changes_to_the_arrays_change_nothing():
 
 @pytest.mark.kernels
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("rows", [40, 700, 3000])
+@pytest.mark.parametrize("rows", [40, 700, 3000, 40_000])
 def test_areas_equal_scikit_learns(shape, rows):
     rng = np.random.default_rng(rows)
     scores = SHAPES[shape](rng.normal(size=rows))
@@ -70,4 +76,38 @@ def test_areas_equal_scikit_learns(shape, rows):
             roc_auc_score(truth, scores, sample_weight=weights, max_fpr=0.3),
             average_precision_score(truth, scores, sample_weight=weights),
         )
-        assert ours == pytest.approx(theirs, abs=1e-13)
+        assert ours == pytest.approx(theirs, abs=1e-12)
+
+
+@pytest.mark.kernels
+@given(
+    st.lists(st.tuples(st.booleans(), st.sampled_from(LEVELS), st.sampled_from([1e-30, 0.1, 7]))),
+    st.booleans(),
+    st.booleans(),
+)
+def test_sorted_rows_with_ties_and_weights_far_apart(rows, falling, weighted):
+    rows = sorted([(True, 0.0, 1), (False, 2, 1), *rows], key=lambda row: row[1], reverse=falling)
+    truth, scores, weights = (np.array(column) for column in zip(*rows, strict=True))
+    weights = weights.astype(float) if weighted else None
+    ev = rw.binary(truth, scores, sample_weight=weights)
+    points = exact.roc_points(truth, scores, weights)
+    assert (ev.auc(), ev.auc(fpr=(0.2, 0.7)), ev.average_precision()) == pytest.approx(
+        (
+            float(exact.pairwise_auc(truth, scores, weights)),
+            float(exact.area_between(points, 0.2, 0.7)),
+            float(exact.average_precision(truth, scores, weights)),
+        ),
+        abs=1e-14,
+    )
+
+
+@pytest.mark.parametrize("rows", [60, 1500])
+def test_booleans_stored_as_255_are_true(rows):
+    """As in the arrays that Pillow makes of masks."""
+    rng = np.random.default_rng(rows)
+    truth, scores = rng.random((rows, 2)) < 0.4, np.sort(rng.random((rows, 2)), axis=0)
+    odd = (truth * np.uint8(255)).view(bool)
+    assert rw.binary(odd[:, 0], scores[:, 0]).auc() == rw.binary(truth[:, 0], scores[:, 0]).auc()
+    given, clean = rw.multilabel(odd, scores), rw.multilabel(truth, scores)
+    assert given.average_precision() == clean.average_precision()
+    assert given[1].auc(fpr=(0, 0.5)) == clean[1].auc(fpr=(0, 0.5))

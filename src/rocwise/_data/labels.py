@@ -178,9 +178,11 @@ def _code_numbers(array: Array) -> tuple[Labels, Array | None]:
         lowest, highest = int(array.min()), int(array.max())
         numbers = array.astype(np.uint64 if highest >= 2**63 else np.int64)
         if highest - lowest < 2 * len(array):
-            offsets = (numbers - lowest).astype(np.int64, copy=False)
-            present = np.bincount(offsets) > 0
-            levels = [lowest + offset for offset in present.nonzero()[0].tolist()]
+            numbers -= lowest
+            offsets = numbers.view(np.int64)
+            present = np.zeros(highest - lowest + 1, np.bool_)
+            present[offsets] = True
+            levels = (present.nonzero()[0].astype(numbers.dtype) + lowest).tolist()
             codes = offsets if len(levels) == len(present) else (present.cumsum() - 1)[offsets]
             return Labels(codes, levels), None
     distinct, codes = distinct_with_ranks(numbers, descending=False)

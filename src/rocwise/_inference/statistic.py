@@ -88,7 +88,9 @@ class Measure:
         scale, offset = self.rescale or (1, 0)
         # Rounded, so that a perfect score stays 1.
         steps = (scale * value + offset) * 1e15
-        return (round(steps, 0) if type(steps) is float else np.rint(steps)) / 1e15
+        if type(steps) is float:  # NumPy would take a microsecond.
+            return round(steps) / 1e15 if math.isfinite(steps) else steps
+        return np.rint(steps) / 1e15
 
 
 class Statistic:

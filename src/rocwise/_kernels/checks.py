@@ -50,12 +50,19 @@ def all_finite(values: Array) -> bool:
 
 @kernel
 def mark_if_sound(
-    truth: Array, scores: Array, weights: Array, lightest: float, heaviest: float, is_higher: Array
+    truth: Array,
+    scores: Array,
+    is_higher: Array,
+    weights: Array | None,
+    lightest: float,
+    heaviest: float,
 ) -> tuple[Any, Any, bool]:
     """`mark_higher` of all rows, which also says no to a NaN score or a weight out of range."""
     low, high, sound = mark_higher(truth, 0, len(truth), is_higher)
+    faults = 0  # Counting them is quicker than packing booleans.
     for i in range(len(scores)):
-        sound &= scores[i] == scores[i]
-    for i in range(len(weights)):
-        sound &= (lightest <= weights[i]) & (weights[i] <= heaviest)
-    return low, high, sound
+        faults += scores[i] != scores[i]
+    if weights is not None:
+        for i in range(len(weights)):
+            faults += not (lightest <= weights[i]) & (weights[i] <= heaviest)
+    return low, high, sound and not faults

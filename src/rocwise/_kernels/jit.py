@@ -33,12 +33,17 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def inline(function: Function) -> Function:
+def inline(function: Function, **options: Any) -> Function:
     """Compile a few lines that only kernels call, without the cost of a Python entry point."""
     import numba
 
-    options = _undocumented("no_cfunc_wrapper", "no_cpython_wrapper", "forceinline")
+    options |= _undocumented("no_cfunc_wrapper", "no_cpython_wrapper", "forceinline")
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def in_any_order(function: Function) -> Function:
+    """`inline`, for a loop whose sums may be regrouped to fill vector registers."""
+    return inline(function, fastmath={"reassoc"})
 
 
 def frozen(array: Array, dtype: np.dtype | None = None) -> Array:

@@ -17,7 +17,7 @@ from rocwise._inference.intervals.resolution import unresolved
 from rocwise._inference.linearization import Linearization
 from rocwise._inference.needs import FPR, TPR, Needs, Window
 from rocwise._inference.statistic import Measure, Reach, Statistic
-from rocwise._kernels.counting.few_rows import PARTIAL_ROC, PRECISION
+from rocwise._kernels.counting.few_rows import PARTIAL_ROC, PRECISION, ROC
 from rocwise._kernels.jit import Array
 from rocwise._tables import areas
 from rocwise._tables.cells import Cells
@@ -64,12 +64,8 @@ def area_sizes(statistic: Statistic) -> Any:
     return _by_class(sizes)
 
 
-def _auc_value(sample: Sample) -> float:
-    return sample.remember("AUC", sample.auc)
-
-
 def _auc(sample: Sample) -> Linearization:
-    value = _auc_value(sample)
+    value = sample.area(ROC)
     line = of_roc_curve(sample, value, areas.auc, lambda: areas.auc_gradient(sample.totals, value))
     line.key = "AUC"
     if has_large_clusters(sample):
@@ -90,7 +86,7 @@ AUC = Measure(
     needs=Needs("area"),
     citation="Hanley and McNeil 1982",
     variance_method="delong",
-    value=_auc_value,
+    value=lambda sample: sample.area(ROC),
     of_each=attrgetter("aucs"),
     linearize_each=_aucs,
 )
@@ -201,12 +197,8 @@ def _partial_auc(fpr: Any, tpr: Any, standardized: bool) -> Measure:
     )
 
 
-def _average_precision_value(sample: Sample) -> float:
-    return sample.remember("AP", partial(sample.area, PRECISION))
-
-
 def _average_precision(sample: Sample) -> Linearization:
-    value = _average_precision_value(sample)
+    value = sample.area(PRECISION)
     slopes, coarsest = partial(_precision_slopes, sample, value), partial(pool_runs, sample, 0)
     return Linearization(
         sample, value, areas.average_precision, slopes, coarsest=coarsest, key="AP"
@@ -279,7 +271,7 @@ AVERAGE_PRECISION = Measure(
     _precision_interval,
     needs=Needs("area"),
     citation="Boyd, Eng and Page 2013",
-    value=_average_precision_value,
+    value=lambda sample: sample.area(PRECISION),
     of_each=attrgetter("average_precisions"),
     linearize_each=_average_precisions,
 )

@@ -8,12 +8,13 @@ import numpy as np
 
 from rocwise._common.lazy import lazy
 from rocwise._data.ranks import rankable
+from rocwise._kernels.counting.few_rows import ROC
 from rocwise._kernels.counting.pairs import ranked_pair_share
 from rocwise._kernels.jit import Array, frozen
 from rocwise._kernels.ordering.distinct import distinct_seen, no_hashes, note_hashes
 from rocwise._streams.binary_ledger import BinaryLedger
 from rocwise._streams.tallies import CheckedBatch, Tally, combine, join_batches
-from rocwise._tables.areas import auc
+from rocwise._tables.areas import Range, auc
 from rocwise._tables.counts import Counts
 from rocwise._tables.sample import Sample
 
@@ -88,10 +89,10 @@ class PileSample(Sample):
     def squares(self) -> Array:
         return frozen(self.tally.sums[-2:])
 
-    def auc(self) -> float:
+    def _area(self, kind: int, span: Range) -> float:
         pile = self.pile
-        if pile.tallies:
-            return super().auc()
+        if pile.tallies or kind != ROC:
+            return super()._area(kind, span)
         scores, is_positive, weight, _ = join_batches(pile.batches)
         if weight is not None:
             counts = Counts.of(scores, is_positive, weight, descending=self.descending)

@@ -9,10 +9,12 @@ from rocwise._common.text import score_text
 from rocwise._data.precision import ScoreForm, rounded
 from rocwise._data.ranks import rankable
 from rocwise._data.truths import Truth
+from rocwise._kernels.counting.few_rows import ROC
 from rocwise._kernels.counting.tally import Ordered, dense_ranks, order_rows
 from rocwise._kernels.jit import Array
 from rocwise._kernels.summing.censoring import auc_at_horizon
 from rocwise._kernels.threads import run_all, threads_for
+from rocwise._tables.areas import Range
 from rocwise._tables.cells import RowCells
 from rocwise._tables.follow_up import FollowUp
 from rocwise._tables.horizon import Horizon
@@ -79,5 +81,5 @@ class HorizonSample(RowSample):
         classes = Classes(event, f"no {event}")
         super().__init__(*columns, horizon.rows(), classes, risks.descending, risks.form)
 
-    def auc(self) -> float:
-        return self.risks.auc_at(self.horizon)
+    def _area(self, kind: int, span: Range) -> float:
+        return self.risks.auc_at(self.horizon) if kind == ROC else super()._area(kind, span)

@@ -1,6 +1,7 @@
 """A checked binary sample, from which the count table is made when something first needs it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from rocwise._data.positive import split_classes
 from rocwise._data.precision import ScoreForm
 from rocwise._data.ranks import rankable
 from rocwise._data.rows import Rows
-from rocwise._kernels.counting.few_rows import ROC, area_of_rows
+from rocwise._kernels.counting.few_rows import ROC, UNWEIGHTED, area_if_sorted, area_of_rows
 from rocwise._kernels.counting.pairs import ranked_pair_share
 from rocwise._kernels.jit import Array
 from rocwise._kernels.ordering.partition import ONE_BUCKET
@@ -24,7 +25,7 @@ from rocwise._tables.counts import Counts
 
 PLAIN = ScoreForm()
 WHOLE = 0.0, 1.0
-# Counting pairs is quicker by the row than any table, but takes more calls.
+# On fewer rows, one call of a kernel is quicker than choosing a route or remembering its result.
 FEW_ROWS = 1 << 11
 FLOAT64 = np.dtype(np.float64)
 
@@ -85,7 +86,7 @@ class Trace(Cells):
         squares: Array | None = None,
         sizes: Array | None = None,
     ) -> None:
-        super().__init__(None, rows, None, squares, sizes)
+        Cells.__init__(self, None, rows, None, squares, sizes)  # `super` shows in a small AUC.
         self.classes, self.descending, self.form, self.dropped = classes, descending, form, dropped
         if counts is not None:  # Else a subclass makes them when they are needed.
             self.counts = counts
@@ -128,10 +129,11 @@ class Trace(Cells):
 class Sample(Trace):
     """A whole count table. Without rows, it is what a stream yields."""
 
-    def auc(self) -> float:
-        return self.area(ROC)
-
     def area(self, kind: int, span: Range = WHOLE) -> float:
+        return self.remember((kind, span), partial(self._area, kind, span))
+
+    def _area(self, kind: int, span: Range) -> float:
+        """A subclass may know a way that needs no table."""
         return float(area(self.totals, kind, span))
 
 
@@ -149,7 +151,7 @@ class RowSample(Sample):
         descending: bool,
         form: ScoreForm = PLAIN,
     ) -> None:
-        super().__init__(None, classes, descending, form, rows.dropped, rows)
+        Trace.__init__(self, None, classes, descending, form, rows.dropped, rows)
         self.is_positive, self.scores = is_positive, scores
 
     @lazy
@@ -177,19 +179,27 @@ class RowSample(Sample):
         positives = np.count_nonzero(self.is_positive)
         return np.array([self.rows.size - positives, positives], np.float64)
 
-    def auc(self) -> float:
-        if len(self.scores) < FEW_ROWS or self.rows.weight is not None:
-            return self.area(ROC)
-        if is_computed(self, "counts"):
-            return super().area(ROC)
-        ranked, _ = rankable(self.scores, descending=self.descending)
-        return ranked_pair_share(ranked, self.is_positive)
-
     def area(self, kind: int, span: Range = WHOLE) -> float:
-        scores = self.scores
-        if len(scores) > ONE_BUCKET or scores.dtype != FLOAT64 or is_computed(self, "counts"):
+        scores, weights = self.scores, self.rows.weight
+        if len(scores) >= FEW_ROWS or scores.dtype != FLOAT64:
             return super().area(kind, span)
-        return area_of_rows(scores, self.descending, self.is_positive, self.rows.weight, kind, span)
+        weights, (low, high) = UNWEIGHTED if weights is None else weights, span
+        return area_of_rows(scores, self.descending, self.is_positive, weights, kind, low, high)
+
+    def _area(self, kind: int, span: Range) -> float:
+        scores, weights = self.scores, self.rows.weight
+        if is_computed(self, "counts"):
+            return super()._area(kind, span)
+        if kind == ROC and weights is None:
+            ranked, _ = rankable(scores, descending=self.descending)
+            return ranked_pair_share(ranked, self.is_positive)
+        if scores.dtype == FLOAT64:
+            of_rows = area_of_rows if len(scores) <= ONE_BUCKET else area_if_sorted
+            weights = UNWEIGHTED if weights is None else weights
+            found = of_rows(scores, self.descending, self.is_positive, weights, kind, *span)
+            if found != -1:
+                return found
+        return super()._area(kind, span)
 
     def score_range(self) -> tuple[Any, Any]:
         if is_computed(self, "counts"):

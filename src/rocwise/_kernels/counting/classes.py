@@ -4,7 +4,7 @@ import numpy as np
 
 from rocwise._kernels.jit import Array, kernel
 from rocwise._kernels.ordering.keys import to_key
-from rocwise._kernels.ordering.search import BLOCK, count_below
+from rocwise._kernels.ordering.search import BLOCK, slots_among
 from rocwise._kernels.ordering.slots import index_scores
 from rocwise._kernels.summing.sums import add_exactly
 
@@ -30,10 +30,9 @@ def half_wins_by_class(
         block, block_codes = bits[offset : offset + BLOCK], codes[offset:]
         for i in range(len(block)):
             keys[i] = to_key(block[i], flip, magnitude)
-        places = count_below(index, keys[: len(block)])
+        slots = slots_among(index, keys[: len(block)])
         for i in range(len(block)):
-            place = places[i]
-            beaten_by[i] = before[place] + before[np.uint32(place + (index[0][place] == keys[i]))]
+            beaten_by[i] = before[np.uint32(slots[i] >> 1)] + before[np.uint32(slots[i] + 1 >> 1)]
         if len(weights):
             for i in range(len(block)):
                 code, term = block_codes[i], beaten_by[i] * weights[offset + i]

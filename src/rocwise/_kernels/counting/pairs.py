@@ -22,10 +22,10 @@ from rocwise._kernels.ordering.partition import (
     MOST_BUCKETS,
     ONE_BUCKET,
     Buckets,
-    keys_by_class,
+    by_class,
     partition,
 )
-from rocwise._kernels.ordering.search import BLOCK, build_index, count_below
+from rocwise._kernels.ordering.search import BLOCK, build_index, slots_among
 from rocwise._kernels.ordering.sorting import sort_keys
 
 # Up to this size of the smaller class, comparing every pair in vector registers is faster.
@@ -48,7 +48,7 @@ def _count_by_shortcuts(scores: Ranking, is_positive: Array) -> tuple[int, int]:
     half_wins, positives = half_wins_if_sorted(*scores, is_positive)
     if half_wins >= 0:
         return half_wins, positives
-    common, dominant, repeating, _ = probe(scores.bits)
+    common, dominant, repeating = probe(scores.bits)
     if dominant:
         rest, classes, _, (tied_fp, tied_tp) = set_aside(scores, is_positive, common)
         half_wins, positives = _count_buckets(rest, frozen(classes))
@@ -95,7 +95,7 @@ def _count(keys: Array, bounds: Array, first: int, stop: int, half_wins: Array) 
 @kernel
 def _split_and_count(bits: Array, flip: int, magnitude: int, is_positive: Array) -> tuple[int, int]:
     """Rows that make one bucket, in one call: on few rows, calls cost more than counting."""
-    keys, negatives = keys_by_class(bits, flip, magnitude, is_positive)
+    keys, _, negatives = by_class(bits, flip, magnitude, is_positive, bits[:0])
     return _half_wins(keys[negatives:], keys[:negatives]), len(keys) - negatives
 
 
@@ -164,11 +164,6 @@ def _half_wins_by_sorting(few: Array, many: Array) -> int:
         below[np.uint64(last + 1)] = i + 1
     index = build_index(few[: last + 1], 2 * (last + 1) + len(many) // 4)
     for offset in range(0, len(many), BLOCK):
-        block = many[offset : offset + BLOCK]
-        places = count_below(index, block)
-        for i in range(len(block)):
-            place = places[i]
-            total += (
-                np.int64(below[place]) + below[np.uint32(place + (index[0][place] == block[i]))]
-            )
+        for slot in slots_among(index, many[offset : offset + BLOCK]):
+            total += np.int64(below[np.uint32(slot >> 1)]) + below[np.uint32(slot + 1 >> 1)]
     return total

@@ -5,7 +5,13 @@ import numpy as np
 from rocwise._kernels.jit import Array, frozen, inline, kernel
 from rocwise._kernels.ordering.keys import Ranking, to_key
 from rocwise._kernels.ordering.partition import Buckets
+from rocwise._kernels.summing.sums import BLOCK, add_exactly
 from rocwise._kernels.threads import run_all, spans, threads_for
+
+# Rows in no order nearly always show it within the first few.
+GLANCE = 16
+# By class. A look-up is quicker than a cast, and cannot become a branch.
+IS_NEGATIVE = np.array([1.0, 0.0])
 
 
 def sorted_buckets(
@@ -84,3 +90,59 @@ def half_wins_if_sorted(
         half_wins += ((fp - fp_before_tie) & -positive) | ((tp + tp_before_tie) & (positive - 1))
         previous, tp = key, tp + positive
     return (2 * tp * (len(bits) - tp) - half_wins if turn else half_wins), tp
+
+
+@inline
+def direction_of(scores: Array) -> int:
+    """1 if the scores never fall, else -1 if they never rise; 0 if they do both or are none."""
+    if not len(scores):
+        return 0
+    direction, start, size = -1 if scores[0] > scores[-1] else 1, 0, GLANCE
+    while start < len(scores) - 1:
+        later, earlier, turns = scores[start + 1 : start + 1 + size], scores[start:], 0
+        for i in range(len(later)):
+            turns += direction * later[i] < direction * earlier[i]
+        if turns:
+            return 0
+        start, size = start + size, BLOCK
+    return direction
+
+
+@inline
+def columns_of_sorted(scores: Array, classes: Array, weights: Array) -> tuple[Array, Array]:
+    """The negatives' and positives' weights in the columns that `few_rows` describes."""
+    rows, one, weighted = np.uint64(len(scores)), np.uint64(1), len(weights) > 0
+    places, found = np.empty(len(scores) + 1, np.uint64), np.uint64(0)
+    before = np.empty(len(weights) + 1)  # The negatives' weight ahead of each row.
+    total = 0.0
+    for first in range(0, len(scores), BLOCK):
+        block_total = 0.0
+        for row in range(np.uint64(first), np.uint64(min(first + BLOCK, len(scores)))):
+            places[found] = row
+            found += classes[row]
+            if weighted:
+                before[row] = total + block_total
+                block_total += weights[row] * IS_NEGATIVE[classes[row]]
+        total += block_total
+    places[found], before[-1] = rows, total
+    negatives, positives = np.empty(2 * np.int64(found) + 1), np.empty(2 * np.int64(found) + 1)
+    met, column, passed = np.uint64(0), np.uint64(0), 0.0
+    while met < found:
+        start = places[met]
+        score, stop = scores[start], start + one
+        while start and scores[start - one] == score:
+            start -= one
+        while stop < rows and scores[stop] == score:
+            stop += one
+        ahead = before[start] if weighted else np.int64(start - met)
+        own, own_error, met = weights[places[met]] if weighted else 1.0, 0.0, met + one
+        while places[met] < stop:
+            own, own_error = add_exactly(own, own_error, weights[places[met]] if weighted else 1.0)
+            met += one
+        through = before[stop] if weighted else np.int64(stop - met)
+        negatives[column], negatives[column + one] = ahead - passed, through - ahead
+        positives[column], positives[column + one] = 0, own + own_error
+        column, passed = column + one + one, through
+    negatives[column] = (before[-1] if weighted else np.int64(rows - found)) - passed
+    positives[column] = 0
+    return negatives[: column + one], positives[: column + one]

@@ -14,7 +14,7 @@ from rocwise._kernels.counting.ties import (
 )
 from rocwise._kernels.jit import Array, frozen, inline, kernel
 from rocwise._kernels.ordering.keys import INT64, Ranking, to_bits
-from rocwise._kernels.ordering.partition import ONE_BUCKET, Buckets, keys_by_class, partition, unzip
+from rocwise._kernels.ordering.partition import ONE_BUCKET, Buckets, by_class, partition
 from rocwise._kernels.ordering.sorting import sort_keys
 from rocwise._kernels.summing.sums import add_exactly
 
@@ -42,7 +42,7 @@ def tally(scores: Ranking, is_positive: Array, weights: Array | None = None) -> 
     """The bits of the distinct scores, and two rows of weights: negative, then positive."""
     weights = NO_WEIGHTS if weights is None else weights
     if len(is_positive) >= WORTH_SHORTCUTS:
-        common, dominant, repeating, _ = probe(scores.bits)
+        common, dominant, repeating = probe(scores.bits)
         if dominant:
             return _tally_around(common, scores, is_positive, weights)
         if repeating and (table := count_few_values(scores, is_positive, weights)):
@@ -124,9 +124,8 @@ def _split_and_tally(
 
     It calls the steps of `_sort` and `_tally` itself, as each level of calls compiles them again.
     """
-    keys, negatives = keys_by_class(bits, flip, magnitude, is_positive)
-    labels, cargo = np.empty(len(keys), np.bool_), np.empty(len(weights), np.int64)
-    unzip(weights, is_positive, negatives, cargo)
+    keys, cargo, negatives = by_class(bits, flip, magnitude, is_positive, weights)
+    labels = np.empty(len(keys), np.bool_)
     if not _label_if_in_order(keys, negatives, labels):
         _follow(sort_keys(keys), negatives, labels, cargo)
     size = _count_distinct(keys)

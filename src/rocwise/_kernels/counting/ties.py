@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rocwise._kernels.jit import Array, frozen, inline, kernel
-from rocwise._kernels.ordering.keys import SIGN_BIT, Ranking, to_key
+from rocwise._kernels.jit import Array, frozen, in_any_order, inline, kernel
+from rocwise._kernels.ordering.keys import LARGEST, SIGN_BIT, Ranking, to_key
 from rocwise._kernels.ordering.sorting import sort_keys
-from rocwise._kernels.summing.sums import add_exactly
+from rocwise._kernels.summing.sums import BLOCK, add_exactly
 
 # Fewer rows than this are ranked sooner than they are probed.
 WORTH_PROBING = 1 << 9
@@ -31,9 +31,11 @@ def set_aside(
     scores: Ranking, is_positive: Array, common: int, weights: Array = NO_WEIGHTS
 ) -> tuple[Ranking, Array, Array, tuple[float, float]]:
     """The rows without the common score, and the negative and positive weight of those with it."""
-    columns = scores.bits, frozen(is_positive), frozen(weights)
-    bits, classes, weights, negative, positive = rows_without(*columns, common)
-    return Ranking(frozen(bits), *scores[1:]), classes, weights, (negative, positive)
+    classes = frozen(is_positive).view(np.uint8)
+    rest, negative, positive = rows_without(scores.bits, classes, frozen(weights), common)
+    others = Ranking(frozen(scores.bits.take(rest)), *scores[1:])
+    kept = weights.take(rest) if len(weights) else weights
+    return others, is_positive.take(rest), kept, (negative, positive)
 
 
 @inline
@@ -42,26 +44,42 @@ def _plain(bits: int) -> int:
     return 0 if bits == SIGN_BIT else bits
 
 
+@inline
+def _sampled(bits: Array, size: int) -> Array:
+    seen, step = np.empty(size, np.int64), ((len(bits) - 1) // size - 1) | 1
+    for i in range(size):
+        seen[i] = _plain(bits[np.uint64(i * step)])
+    return seen
+
+
+@inline
+def _copies(values: Array, value: int) -> int:
+    copies = 0
+    for i in range(len(values)):
+        copies += values[i] == value
+    return copies
+
+
+@inline
+def commonest(bits: Array) -> tuple[int, bool]:
+    """From a few rows: some bits, and whether most rows have them."""
+    seen = _sampled(bits, min(len(bits) >> 5, 64))
+    for i in range(8):
+        if 5 * _copies(seen, seen[i]) > 3 * len(seen):
+            return seen[i], True
+    return 0, False
+
+
 @kernel
-def probe(bits: Array) -> tuple[int, bool, bool, bool]:
-    """From a few rows: the commonest bits, and whether most rows have them, others repeat, and the
-    rows may be sorted.
-    """
-    size = min(len(bits) >> 5, 64 + (len(bits) >> 11), 256)
-    seen, step = np.empty(size, np.int64), (len(bits) - 1) // size | 1
-    for i in range(size):
-        seen[i] = _plain(bits[i * step % len(bits)])
-    commonest = most = repeats = turns = 0
-    for i in range(2, size // 2):  # Sorted floats' bits turn just twice, around zero.
-        turns += (seen[i] > seen[i - 1]) != (seen[i - 1] > seen[i - 2])
-    for i in range(size):
-        later, copies = seen[i:], 0
-        for j in range(len(later)):
-            copies += later[j] == later[0]
-        repeats += copies > 1
-        if copies > most:
-            commonest, most = seen[i], copies
-    return commonest, 5 * most > 3 * size, repeats > (most - 1 if most > 3 else 0), turns <= 2
+def probe(bits: Array) -> tuple[int, bool, bool]:
+    """`commonest`, and whether other values repeat."""
+    common, dominant = commonest(bits)
+    seen = _sampled(bits, min(len(bits) >> 5, 64 + (len(bits) >> 11), 256))
+    most = repeats = 0
+    for i in range(len(seen)):
+        copies = _copies(seen[i:], seen[i])
+        most, repeats = max(most, copies), repeats + (copies > 1)
+    return common, dominant, repeats > (most - 1 if most > 3 else 0)
 
 
 @kernel
@@ -114,32 +132,43 @@ def _in_order(
 
 @kernel
 def rows_without(
-    bits: Array, is_positive: Array, weights: Array, common: int
-) -> tuple[Array, Array, Array, float, float]:
-    others = tied_positives = 0
-    for i in range(len(bits)):
-        others += _plain(bits[i]) != common
-        tied_positives += (_plain(bits[i]) == common) & is_positive[i]
+    bits: Array, classes: Array, weights: Array, common: int
+) -> tuple[Array, float, float]:
+    """The numbers of the rows without the common score, and each class's weight at that score."""
+    # Both zeros are one score, and no others differ in their sign alone.
+    mask = LARGEST if common == 0 else -1
     # Every row is written, and only those to keep move the cursor on: hence the spare place.
-    rest, classes = np.empty(others + 1, np.int64), np.empty(others + 1, np.bool_)
-    place = np.uint64(0)
+    rest, others = np.empty(len(bits) + 1, np.int64), np.uint64(0)
     for i in range(len(bits)):
-        value = _plain(bits[i])
-        rest[place], classes[place] = value, is_positive[i]
-        place += np.uint64(value != common)
-    kept = np.empty(min(others + 1, len(weights) + 1))
-    negative, positive = float(len(bits) - others - tied_positives), float(tied_positives)
-    if len(weights):
-        negative = positive = negative_error = positive_error = 0.0
-        place = np.uint64(0)
+        rest[others] = i
+        others += np.uint64(bits[i] & mask != common)
+    if not len(weights):
+        positives = 0
         for i in range(len(bits)):
-            tied, kept[place] = _plain(bits[i]) == common, weights[i]
-            place += np.uint64(not tied)
-            shares = np.float64(tied & is_positive[i]), np.float64(tied & ~is_positive[i])
-            positive, positive_error = add_exactly(positive, positive_error, weights[i] * shares[0])
-            negative, negative_error = add_exactly(negative, negative_error, weights[i] * shares[1])
-        negative, positive = negative + negative_error, positive + positive_error
-    return rest[:others], classes[:others], kept[: min(others, len(weights))], negative, positive
+            positives += classes[i]
+        for i in range(others):
+            positives -= classes[np.uint64(rest[i])]
+        return rest[:others], float(len(bits) - np.int64(others) - positives), float(positives)
+    negative = positive = negative_error = positive_error = 0.0
+    for start in range(0, len(bits), BLOCK):
+        block = bits[start : start + BLOCK], classes[start:], weights[start:]
+        block_negative, block_positive = _weights_at(*block, mask, common)
+        negative, negative_error = add_exactly(negative, negative_error, block_negative)
+        positive, positive_error = add_exactly(positive, positive_error, block_positive)
+    return rest[:others], negative + negative_error, positive + positive_error
+
+
+@in_any_order
+def _weights_at(
+    bits: Array, classes: Array, weights: Array, mask: int, common: int
+) -> tuple[float, float]:
+    negative = positive = 0.0
+    for i in range(len(bits)):
+        weight = weights[i]
+        tied = weight if bits[i] & mask == common else 0.0
+        negative += 0.0 if classes[i] else tied
+        positive += tied if classes[i] else 0.0
+    return negative, positive
 
 
 @kernel

@@ -19,15 +19,35 @@ def fit_ruler(keys: Array, cells: int) -> Ruler:
     """Lay at most `cells` cells over the keys, so that the lowest and highest never share one.
 
     Most float keys stand for numbers nearer to zero than any real score. That gap gets no cells.
+    Where most keys would crowd into one cell, they get all, and the outliers share the two ends.
     """
     low = above_zero = np.int64(LARGEST)  # For a literal, `_close_gap` would be compiled anew.
     high = below_zero = np.int64(SIGN_BIT)
     for i in range(len(keys)):
+        low, high = min(low, keys[i]), max(high, keys[i])
+    gap_low = gap_high = np.int64(0)
+    if low <= 0 <= high:
+        for i in range(len(keys)):
+            key = keys[i]
+            below_zero = max(below_zero, key if key < 0 else SIGN_BIT)
+            above_zero = min(above_zero, key if key > 0 else LARGEST)
+        gap_low, gap_high = below_zero + 1, above_zero - 1
+    ruler = _ruler(low, high, gap_low, gap_high, cells)
+    middle, quarter = len(keys) // 2, len(keys) // 4
+    spike = cell_of(keys[middle], ruler)
+    if cell_of(keys[quarter], ruler) != spike or cell_of(keys[middle + quarter], ruler) != spike:
+        return ruler
+    low, high, crowd = high, low, 0
+    for i in range(len(keys)):
         key = keys[i]
-        low, high = min(low, key), max(high, key)
-        below_zero = max(below_zero, key if key < 0 else SIGN_BIT)
-        above_zero = min(above_zero, key if key > 0 else LARGEST)
-    gap_low, gap_high = below_zero + 1, above_zero - 1
+        inside = cell_of(key, ruler) == spike
+        low, high = min(low, key if inside else LARGEST), max(high, key if inside else SIGN_BIT)
+        crowd += inside
+    return _ruler(low, high, gap_low, gap_high, cells) if low < high and crowd > middle else ruler
+
+
+@inline
+def _ruler(low: int, high: int, gap_low: int, gap_high: int, cells: int) -> Ruler:
     span = np.uint64(_close_gap(high, gap_low, gap_high) - _close_gap(low, gap_low, gap_high))
     shift = 0
     while span >> np.uint64(shift) >= np.uint64(cells):

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rocwise._kernels.jit import Array, frozen, inline, kernel
+from rocwise._kernels.ordering.cells import cell_of
 from rocwise._kernels.ordering.keys import Ranking, to_key
-from rocwise._kernels.ordering.search import BLOCK, build_index, count_below
+from rocwise._kernels.ordering.search import BLOCK, build_index, slots_among
 from rocwise._kernels.ordering.sorting import sort_keys
 from rocwise._kernels.threads import run_all, spans, threads_for
 
@@ -127,36 +128,33 @@ def _one_bucket(
     bits: Array, flip: int, magnitude: int, is_positive: Array, cargo: Array
 ) -> tuple[Array, Array, Array]:
     """The keys, cargo and bounds of `Buckets`, for rows that need only one."""
-    keys, negatives = keys_by_class(bits, flip, magnitude, is_positive)
-    dealt_cargo, bounds = np.empty(len(cargo), np.int64), np.empty(3, np.int64)
-    unzip(cargo, is_positive, negatives, dealt_cargo)
+    keys, dealt_cargo, negatives = by_class(bits, flip, magnitude, is_positive, cargo)
+    bounds = np.empty(3, np.int64)
     bounds[0], bounds[1], bounds[2] = 0, negatives, len(bits)
     return keys, dealt_cargo, bounds
 
 
 @inline
-def keys_by_class(bits: Array, flip: int, magnitude: int, is_positive: Array) -> tuple[Array, int]:
-    """The keys with the negatives' first, and how many those are.
+def by_class(
+    bits: Array, flip: int, magnitude: int, is_positive: Array, cargo: Array
+) -> tuple[Array, Array, int]:
+    """The keys and any cargo with the negatives' first, and how many those are.
 
     The two cursors stay in registers, which `_deal`'s cannot.
     """
-    keys, negatives = np.empty(len(bits), np.int64), len(bits)
+    keys, dealt_cargo = np.empty(len(bits), np.int64), np.empty(len(cargo), cargo.dtype)
+    negatives, ahead = len(bits), 0
     for i in range(len(bits)):
         negatives -= is_positive[i]
-    unzip(bits, is_positive, negatives, keys)
+    for i in range(len(bits)):
+        positive, behind = np.int64(is_positive[i]), i - ahead
+        place = np.uint64(behind + ((negatives + ahead - behind) & -positive))
+        keys[place], ahead = bits[i], ahead + positive
+        if len(cargo):
+            dealt_cargo[place] = cargo[i]
     for i in range(len(keys)):
         keys[i] = to_key(keys[i], flip, magnitude)
-    return keys, negatives
-
-
-@inline
-def unzip(values: Array, is_positive: Array, negatives: int, out: Array) -> None:
-    ahead = 0
-    for i in range(len(values)):
-        positive = np.int64(is_positive[i])
-        behind = i - ahead
-        out[np.uint64(behind + ((negatives + ahead - behind) & -positive))] = values[i]
-        ahead += positive
+    return keys, dealt_cargo, negatives
 
 
 @kernel
@@ -174,19 +172,27 @@ def _sample_keys(bits: Array, flip: int, magnitude: int, size: int) -> Array:
 def _find_slots(
     bits: Array, flip: int, magnitude: int, is_positive: Array, splitters: Array, slots: Array
 ) -> Array:
-    """Fill in each row's slot, and return the size of each slot."""
+    """Fill in each row's slot, and return the size of each slot.
+
+    If no two splitters share a cell, each is moved to the end of its cell, which spares the search.
+    """
     index = build_index(splitters, 32 * len(splitters))
+    _, ruler, bucket_of, step = index
     sizes = np.zeros(2 * (len(splitters) + 1), np.int64)
-    keys = np.empty(BLOCK, np.int64)
-    for offset in range(0, len(bits), BLOCK):
-        block, labels, out = bits[offset : offset + BLOCK], is_positive[offset:], slots[offset:]
+    # Short runs leave the processor free to fetch the next from memory.
+    run = BLOCK if step > 1 else 64
+    keys, places = np.empty(run, np.int64), np.empty(run, np.uint32)
+    for offset in range(0, len(bits), run):
+        block, labels, out = bits[offset : offset + run], is_positive[offset:], slots[offset:]
         for i in range(len(block)):
             keys[i] = to_key(block[i], flip, magnitude)
-        buckets = count_below(index, keys[: len(block)])
+            places[i] = cell_of(keys[i], ruler)
+        if step > 1:
+            places = slots_among(index, keys[: len(block)])
         for i in range(len(block)):
-            out[i] = 2 * buckets[i] + labels[i]
-        for i in range(len(block)):  # Apart, so that the loop above is vectorised.
-            sizes[out[i]] += 1
+            bucket = places[i] >> 1 if step > 1 else bucket_of[places[i]]
+            out[i] = slot = np.uint64(2 * bucket + labels[i])
+            sizes[slot] += 1
     return sizes
 
 

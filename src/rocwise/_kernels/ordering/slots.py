@@ -4,7 +4,7 @@ import numpy as np
 
 from rocwise._kernels.jit import Array, inline, kernel
 from rocwise._kernels.ordering.keys import to_key
-from rocwise._kernels.ordering.search import BLOCK, Index, build_index, count_below
+from rocwise._kernels.ordering.search import BLOCK, Index, build_index, slots_among
 
 
 @inline
@@ -18,14 +18,14 @@ def index_scores(own_bits: Array, rows: int, flip: int, magnitude: int) -> Index
 
 @kernel
 def find_slots(own_bits: Array, bits: Array, flip: int, magnitude: int) -> Array:
-    """Slot 2k + 1 for a row that ties with the k-th distinct score, and 2k for one just before."""
+    """`slots_among` some distinct scores, for every row."""
     index, keys = index_scores(own_bits, len(bits), flip, magnitude), np.empty(BLOCK, np.int64)
     slots = np.empty(len(bits), np.int64)
     for offset in range(0, len(bits), BLOCK):
         block, out = bits[offset : offset + BLOCK], slots[offset:]
         for i in range(len(block)):
             keys[i] = to_key(block[i], flip, magnitude)
-        places = count_below(index, keys[: len(block)])
+        found = slots_among(index, keys[: len(block)])
         for i in range(len(block)):
-            out[i] = 2 * np.int64(places[i]) + (index[0][places[i]] == keys[i])
+            out[i] = found[i]
     return slots

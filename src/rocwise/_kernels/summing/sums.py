@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rocwise._kernels.jit import Array, inline, kernel
+from rocwise._kernels.jit import Array, in_any_order, inline, kernel
 
 # The areas sum in blocks, which keeps rounding near 1e-14 at a third of the cost of `add_exactly`.
 BLOCK = 1 << 10
@@ -42,18 +42,19 @@ def roc_area(negatives: Array, positives: Array) -> float:
     return min(wins / (tp * fp), 1.0)
 
 
+@in_any_order
+def _block_total(weights: Array) -> float:
+    total = 0.0
+    for i in range(len(weights)):
+        total += weights[i]
+    return total
+
+
 @inline
 def _total(weights: Array) -> float:
-    """Four sums side by side, which the processor can overlap."""
     total = error = 0.0
     for start in range(0, len(weights), BLOCK):
-        block = weights[start : start + BLOCK]
-        a = b = c = d = 0.0
-        for i in range(0, len(block) - 3, 4):
-            a, b, c, d = a + block[i], b + block[i + 1], c + block[i + 2], d + block[i + 3]
-        for i in range(len(block) // 4 * 4, len(block)):
-            a += block[i]
-        total, error = add_exactly(total, error, (a + b) + (c + d))
+        total, error = add_exactly(total, error, _block_total(weights[start : start + BLOCK]))
     return total + error
 
 
@@ -62,20 +63,24 @@ def partial_roc_area(negatives: Array, positives: Array, low: float, high: float
     """`roc_area` between two false positive rates."""
     all_negatives, all_positives = _total(negatives), _total(positives)
     start, stop = low * all_negatives, high * all_negatives
-    area = fp = tp = area_error = fp_error = tp_error = 0.0
-    for i in range(len(negatives)):
-        before = fp + fp_error
-        if before >= stop:
-            break
-        # The part of this score's segment that lies in the range, and the height at its middle.
-        right = min(stop - before, negatives[i])
-        left = min(max(start - before, 0.0), right)
-        height = tp + tp_error + positives[i] * ((left + right) / max(2 * negatives[i], 1e-300))
-        strip = (right - left) * min(height, all_positives)
-        area, area_error = add_exactly(area, area_error, strip)
-        fp, fp_error = add_exactly(fp, fp_error, negatives[i])
-        tp, tp_error = add_exactly(tp, tp_error, positives[i])
-    return min((area + area_error) / (all_negatives * all_positives), high - low)
+    area = fp = tp = 0.0
+    for first in range(0, len(negatives), BLOCK):
+        block_negatives, block_positives = negatives[first : first + BLOCK], positives[first:]
+        block_area = block_tp = block_fp = 0.0
+        for i in range(len(block_negatives)):
+            before, width, middle = fp + block_fp, block_negatives[i], 0.5
+            if before >= stop:
+                break
+            if before < start or before + width > stop:
+                # Only part of this score's segment lies in the range, or none.
+                right = min(stop - before, width)
+                left = min(max(start - before, 0.0), right)
+                width, middle = right - left, (left + right) / max(2 * width, 1e-300)
+            block_area += width * (tp + block_tp + middle * block_positives[i])
+            block_tp += block_positives[i]
+            block_fp += block_negatives[i]
+        area, tp, fp = area + block_area, tp + block_tp, fp + block_fp
+    return min(area / (all_negatives * all_positives), high - low)
 
 
 @inline

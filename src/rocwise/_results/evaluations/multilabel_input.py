@@ -202,7 +202,8 @@ def _as_booleans(
 ) -> tuple[Array, tuple[int, ...]]:
     """Which of the known cells are marked, and the `absent_marks` that fit all the others."""
     if marks.dtype == np.bool_:
-        return marks if known is None else marks & known, absent_marks
+        marks = marks.view(np.uint8)  # Pillow stores True as 255, and kernels index with the byte.
+        return marks != 0 if known is None else (marks != 0) & known, absent_marks
     truth = marks == 1
     explained = truth if known is None else truth | ~known
     valid = explained | (marks == absent_marks[0])

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy import empty, ndarray
 
 from rocwise._common.errors import InputError
 from rocwise._data.intake import WEIGHT_RANGE
@@ -21,35 +22,31 @@ from rocwise._tables.sample import FLOAT64, Classes, RowSample
 
 FORM_OF = {np.dtype(name): FORMS[name] for name in ("float32", "float64")}
 DESCENDING = {"higher": True, "lower": False}
-BOOL, UNWEIGHTED = np.dtype(np.bool_), np.empty(0)
+BOOL = np.dtype(np.bool_)
+LIGHTEST, HEAVIEST = WEIGHT_RANGE
 
 
 def plain_sample(
     truth: Any, scores: Any, positive: Any, direction: Any, weights: Any
 ) -> RowSample | None:
-    if not (type(truth) is type(scores) is np.ndarray and truth.ndim == 1 == scores.ndim):
+    if not (type(truth) is type(scores) is ndarray and truth.ndim == 1 == scores.ndim):
         return None
     size, form = len(truth), FORM_OF.get(scores.dtype)
     if not (1 < size == len(scores) < ROWS_PER_THREAD and form and truth.dtype in COMPILED_TYPES):
         return None
-    if weights is not None:
-        if (
-            type(weights) is not np.ndarray
-            or weights.shape != (size,)
-            or weights.dtype not in FORM_OF
-        ):
-            return None
+    truth, scores, is_higher = truth.ravel(), scores.astype(FLOAT64), empty(size, BOOL)
+    if weights is None:
+        low, high, is_sound = mark_if_sound(truth, scores, is_higher, None, LIGHTEST, HEAVIEST)
+    elif type(weights) is ndarray and weights.shape == (size,) and weights.dtype in FORM_OF:
         weights = weights.astype(FLOAT64)
-    scores, is_higher = scores.astype(FLOAT64), np.empty(size, BOOL)
-    columns = np.ascontiguousarray(truth), scores, UNWEIGHTED if weights is None else weights
-    low, high, is_sound = mark_if_sound(*columns, *WEIGHT_RANGE, is_higher)
-    if not is_sound:
+        low, high, is_sound = mark_if_sound(truth, scores, is_higher, weights, LIGHTEST, HEAVIEST)
+    else:
         return None
     try:
-        descending, classes = DESCENDING[direction], _classes(low, high, positive)
+        descending, classes = DESCENDING[direction], is_sound and _classes(low, high, positive)
     except (InputError, KeyError, TypeError):
         return None
-    if classes is None:
+    if not classes:
         return None
     is_positive = is_higher if classes[0] == high else ~is_higher
     return RowSample(is_positive, scores, Rows(size, weights), classes, descending, form)
