@@ -15,6 +15,7 @@ from rocwise._inference.distributions import critical_values
 from rocwise._inference.intervals.rules import unequal_inflation
 from rocwise._inference.statistic import Measure, Statistic
 from rocwise._kernels.jit import Array
+from rocwise._kernels.threads import gather
 from rocwise._tables.grouped import ManyTables
 
 
@@ -161,7 +162,7 @@ class TableLines:
     @property
     def influence(self) -> Array:
         """Each row's, on the value of its own table."""
-        return self.slopes[self.cells.of_rows]
+        return gather(self.slopes, self.cells.of_rows)
 
     @lazy
     def spreads(self) -> Array:

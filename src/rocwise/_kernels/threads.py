@@ -12,7 +12,10 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
+import numpy as np
+
 from rocwise._kernels.cgroups import cpu_quota
+from rocwise._kernels.jit import Array
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -91,3 +94,10 @@ def run_spans(work: Callable[[slice], Result], rows: int, *, light: bool = False
     if rows < ROWS_PER_THREAD or (threads := threads_for(rows // 4 if light else rows)) == 1:
         return [work(slice(0, rows))]
     return run_all(work, spans(rows, threads), threads)
+
+
+def gather(values: Array, places: Array) -> Array:
+    """`values[places]` of vectors, for places known to be valid. Threads share the cache misses."""
+    found = np.empty(len(places), values.dtype)
+    run_spans(lambda span: values.take(places[span], out=found[span], mode="clip"), len(places))
+    return found

@@ -18,6 +18,7 @@ from rocwise._kernels.ordering.partition import (
     partition_by_column,
     partition_by_group,
 )
+from rocwise._kernels.threads import gather
 from rocwise._tables import areas
 from rocwise._tables.sample import RowSample
 from rocwise._tables.stacks import Layout
@@ -87,7 +88,7 @@ class ManyTables:
         """The cells of all tables, as `layout` has them."""
         ordered, totals = self._ordered, np.zeros(self.layout.size)
         weight, cargo = self.rows.weight, ordered.buckets.cargo
-        cargo = cargo[:0] if weight is None else weight[cargo].view(np.int64)
+        cargo = cargo[:0] if weight is None else gather(weight, cargo).view(np.int64)
         weighted = ordered._replace(buckets=ordered.buckets._replace(cargo=cargo))
         unused = np.empty(ordered.first_ranks[-1], np.int64), 0, 0
         tally_into(totals, self.layout.starts[0], self.layout.starts[1], weighted, *unused)
@@ -105,8 +106,7 @@ class ManyTables:
     def of_rows(self) -> Array:
         """Each row's cell."""
         ordered = self._ordered if len(self._ordered.buckets.cargo) else self._with_rows()
-        shifts = self.layout.starts - ordered.first_ranks[:-1]
-        return dense_ranks(ordered) + shifts.ravel()[self.halves]
+        return dense_ranks(ordered, self.layout.starts)
 
     @lazy
     def _ordered(self) -> Ordered:
@@ -134,7 +134,7 @@ class ManyTables:
         assert cluster is not None
         tables = np.empty(count, np.int64)
         tables[cluster] = self.codes
-        if not np.array_equal(tables[cluster], self.codes):
+        if not np.array_equal(gather(tables, cluster), self.codes):
             pairs, cluster = distinct_with_ranks(self.codes * count + cluster, descending=False)
             tables = pairs // count
         return self.is_positive * len(tables) + cluster, tables
@@ -142,7 +142,7 @@ class ManyTables:
     def auc_influences(self) -> Array:
         """Each row's influence on the AUC of its table; 0 where that is undefined."""
         slopes = self.layout.by_cell(areas.auc_gradient, self.totals, self.aucs)
-        return np.nan_to_num(slopes[self.of_rows], copy=False)
+        return np.nan_to_num(gather(slopes, self.of_rows), copy=False)
 
 
 class GroupTables(ManyTables):

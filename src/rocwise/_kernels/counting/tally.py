@@ -106,13 +106,16 @@ def order_rows(scores: Ranking, is_positive: Array | None = None) -> Ordered:
     return put_in_order(partition(scores, labels, np.arange(rows)))
 
 
-def dense_ranks(ordered: Ordered) -> Array:
-    """Each row's index among the distinct scores, given the result of `order_rows`."""
-    (keys, row_numbers, bounds), _, first_ranks = ordered
+def dense_ranks(ordered: Ordered, starts: Array | None = None) -> Array:
+    """Each row's index among the distinct scores, given the result of `order_rows`.
+
+    With `starts`, shaped (2, buckets), each class of each bucket counts from there instead.
+    """
+    (keys, row_numbers, bounds), is_positive, first_ranks = ordered
     ranks = np.empty(len(keys), np.int64)
-    ordered.buckets.in_parallel(
-        lambda first, stop: _rank(keys, row_numbers, bounds, first_ranks, first, stop, ranks)
-    )
+    rows = keys, is_positive, row_numbers, bounds
+    places = (first_ranks, first_ranks) if starts is None else starts
+    ordered.buckets.in_parallel(lambda first, stop: _rank(*rows, first, stop, *places, ranks))
     return ranks
 
 
@@ -254,10 +257,19 @@ def tally_bucket(
 
 @kernel
 def _rank(
-    keys: Array, rows: Array, bounds: Array, first_ranks: Array, first: int, stop: int, ranks: Array
+    keys: Array,
+    is_positive: Array,
+    rows: Array,
+    bounds: Array,
+    first: int,
+    stop: int,
+    negatives_at: Array,
+    positives_at: Array,
+    ranks: Array,
 ) -> None:
     for bucket in range(first, stop):
-        start, rank = bounds[2 * bucket], first_ranks[bucket]
+        start, rank = bounds[2 * bucket], negatives_at[bucket]
+        further = positives_at[bucket] - rank
         for i in range(start, bounds[2 * bucket + 2]):
             rank += keys[i] != keys[max(i - 1, start)]
-            ranks[rows[i]] = rank
+            ranks[rows[i]] = rank + further * is_positive[i]

@@ -77,7 +77,9 @@ class Split(Collection[Part]):
     def _lie_within_clusters(self) -> bool:
         """Then a group's own results are of its cluster, and vary only with its rows."""
         cluster = self._rows.cluster
-        return cluster is not None and not varies_within(self._codes, cluster, len(self)).any()
+        if cluster is None or self._rows.clusters > len(self):
+            return False
+        return not varies_within(self._codes, cluster, len(self)).any()
 
     def _passing_part(self, index: int) -> Part:
         overall: Any = self.overall  # A Groupable, or Models.
