@@ -2,20 +2,25 @@
 
     python benchmarks/scale.py [PART ...] [--fraction 0.05]
 
-The parts are accumulator, sketch, growth, large, paired and spark. The last needs Java and pyspark.
+The parts are accumulator, sketch, growth, large, paired, disk, groups and spark. The last needs
+Java and pyspark. `paired` kills one of its own workers, to show that the answer stays the same.
 Clusters have one worker process a core, of 2 GB each, and listen on 127.0.0.1 only. Neither they
-nor Spark are timed while they start. Files go to a temporary folder; `large` needs 12 GB there.
+nor Spark are timed while they start. Files go to a temporary folder; `paired` needs 15 GB there.
 """
 
 import argparse
+import json
 import logging
 import os
 import resource
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -111,7 +116,7 @@ def cluster(folder):
     """A client whose workers have loaded their libraries and kernels."""
     from distributed import Client, LocalCluster
 
-    write_files(folder / "warm", 200_000)
+    write_files(folder / "warm", 200_000, with_rival=True)
     with (
         patch.dict(os.environ),  # Dask sets OMP_NUM_THREADS=1 here, for its workers to inherit.
         LocalCluster(
@@ -127,6 +132,7 @@ def cluster(folder):
     ):
         for _ in range(3):
             on_dask(folder / "warm", range_size=20_000)
+            paired_test(models_on_dask, folder / "warm", range_size=100_000)
         yield client
 
 
@@ -186,53 +192,118 @@ def large(fraction, folder):
     check_bounds(auc, bounds)
 
 
-def paired(fraction, folder):
+def models_on_dask(files, **options):
     import dask.dataframe as dd
 
-    sizes = int(1e7 * fraction), int(1e8 * fraction)
-    heading("Two models", "Work", *(f"{n:,} rows" for n in sizes), "Growth", "Against one model")
-    for rows in sizes:
-        write_files(folder / str(rows), rows, with_rival=True)
-    few = rw.read(folder / str(sizes[0]), ["y", "p", "q", "user"])
+    return rocwise.dask.models(dd.read_parquet(files), "y", ["p", "q"], **options)
 
-    def measure(place, one, two, jobs):
-        def test(files, **options):
-            return two(files, **options).compare()["p", "q"].statistic
 
-        def by(column):
-            return lambda files: len(two(files, by=column).by(column).compare())
+def models_on_disk(files, **options):
+    return rocwise.dask.models_from_files(files, "y", ["p", "q"], **options)
 
-        expected = [
-            rw.models("y", ["p", "q"], data=few, cluster=cluster).compare()["p", "q"].statistic
-            for cluster in (None, "user")
-        ]
-        alone = None
-        for label, work, answer in (
-            ("One model", one, None),
-            ("Paired test", test, expected[0]),
-            ("With 10^6 clusters", lambda files: test(files, cluster="user"), expected[1]),
-            ("In 1,000 groups", by("of 1000"), 1000),
-            ("In 10,000 groups", by("of 10000"), 10_000),
-        )[:jobs]:
-            (small, found), (large, _) = (once(lambda: work(folder / str(n))) for n in sizes)
-            check(answer is None or np.isclose(found, answer, rtol=1e-9), f"{found}, {answer}")
-            alone = alone or large
-            ratios = f"{large / small:.1f}", f"{large / alone:.1f}"
-            row(f"{label}, {place}", duration(small), duration(large), *ratios)
 
-    def from_files(files, **options):
-        return rocwise.dask.models_from_files(files, "y", ["p", "q"], **options)
+def models_in_memory(files, by=None, **options):
+    columns = rw.read(files, ["y", "p", "q", "user", *[by] * bool(by)])
+    return rw.models("y", ["p", "q"], data=columns, **options)
 
-    def from_frame(files, **options):
-        return rocwise.dask.models(dd.read_parquet(files), "y", ["p", "q"], **options)
 
+def paired_test(models, files, **options):
+    return models(files, **options).compare()["p", "q"].statistic
+
+
+def tests_by_group(models, files, by):
+    """The sum of the groups' statistics."""
+    tests = models(files, by=by).by(by).compare()
+    return sum(each["p", "q"].statistic for each in tests.values())
+
+
+def command_by_group(files, by):
+    words = "compare", files, "--truth", "y", "--score", "p", "--score", "q", "--by", by
+    command = [sys.executable, "-m", "rocwise", *words, "--out-of-core", "--json"]
+    found = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+    return sum(test["statistic"] for test in found["group_comparisons"])
+
+
+def two_sizes(title, rows, folder, *columns):
+    """Start a table, and write files of a tenth of the rows and of all of them."""
+    sizes = rows // 10, rows
+    heading(title, "Work", *(f"{size:,} rows" for size in sizes), "Growth", *columns)
+    for size in sizes:
+        write_files(folder / str(size), size, with_rival=True)
+    return [folder / str(size) for size in sizes]
+
+
+def at_both(sizes, work, expected):
+    """The time and the answer on the larger files, and the cells of a row."""
+    (small, found), (large, answer) = (once(partial(work, files)) for files in sizes)
+    check(np.isclose(found, expected, rtol=1e-9, atol=0), f"{found} and {expected} in memory")
+    return large, answer, (duration(small), duration(large), f"{large / small:.1f}")
+
+
+def against_one_model(sizes, one, models, after):
+    """Print rows that end in what `after` gives. Return the paired test's time and answer."""
+    in_memory, results = partial(paired_test, models_in_memory, sizes[0]), []
+    for label, work, expected in (
+        ("One model", one, models_in_memory(sizes[0])["p"].auc()),
+        ("Paired test", partial(paired_test, models), in_memory()),
+        (
+            "With 10^6 clusters",
+            partial(paired_test, models, cluster="user"),
+            in_memory(cluster="user"),
+        ),
+    ):
+        seconds, answer, cells = at_both(sizes, work, float(expected))
+        results.append((seconds, answer))
+        row(label, *cells, f"{seconds / results[0][0]:.1f}", *after())
+    return results[1]
+
+
+def paired(fraction, folder):
+    columns = "Against one model", "Most memory in a worker so far", "Workers restarted so far"
+    sizes = two_sizes("Two models on a cluster", int(1e8 * fraction), folder, *columns)
     with cluster(folder) as client:
-        processes = client.run(os.getpid)
-        measure("cluster", on_dask, from_frame, 5)
-        check(client.run(os.getpid) == processes, "a worker was restarted")
-        peak = max(client.run(peak_bytes).values())
-    measure("on disk", on_disk, from_files, 2)
-    print(f"\nA worker held at most {peak / 1e9:.2f} GB.")
+        processes = set(client.run(os.getpid).values())
+
+        def workers():
+            client.wait_for_workers(len(processes))
+            restarted = processes - set(client.run(os.getpid).values())
+            return f"{max(client.run(peak_bytes).values()) / 1e9:.2f} GB", str(len(restarted))
+
+        seconds, expected = against_one_model(sizes, on_dask, models_on_dask, workers)
+        check(workers()[1] == "0", "a worker was restarted")
+        killer = threading.Timer(seconds / 2, os.kill, (min(processes), signal.SIGKILL))
+        killer.start()
+        seconds, found = once(partial(paired_test, models_on_dask, sizes[1]))
+        killer.cancel()
+        check(found == expected, f"{found} with a killed worker, and {expected} without")
+        row("Paired test, a worker killed halfway", "", duration(seconds), "", "", *workers())
+
+
+def disk(fraction, folder):
+    title = "Two models on one machine, on disk"
+    sizes = two_sizes(title, int(1e8 * fraction), folder, "Against one model")
+    paired_test(
+        models_on_disk, sizes[0] / "00000.parquet", range_size=100_000
+    )  # Loads the kernels.
+    against_one_model(sizes, on_disk, models_on_disk, tuple)
+
+
+def groups(fraction, folder):
+    sizes = two_sizes("A paired test in each group", int(3e7 * fraction), folder, "Against 1,000")
+    columns = {"1,000": "of 1000", "10,000": "of 10000"}
+    expected = {by: tests_by_group(models_in_memory, sizes[0], by) for by in columns.values()}
+
+    def measure(place, work):
+        times = []
+        for count, by in columns.items():
+            seconds, _, cells = at_both(sizes, partial(work, by=by), expected[by])
+            times.append(seconds)
+            row(f"{count} groups, {place}", *cells, f"{seconds / times[0]:.1f}")
+
+    with cluster(folder):
+        measure("cluster", partial(tests_by_group, models_on_dask))
+    measure("on disk", partial(tests_by_group, models_on_disk))
+    measure("the command with --out-of-core", command_by_group)
 
 
 def spark(fraction, folder):
@@ -270,7 +341,10 @@ def on_spark(folder, files):
         return once(lambda: evaluator.evaluate(session.read.parquet(str(files))))
 
 
-PARTS = {part.__name__: part for part in (accumulator, sketch, growth, large, paired, spark)}
+PARTS = {
+    part.__name__: part
+    for part in (accumulator, sketch, growth, large, paired, disk, groups, spark)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
