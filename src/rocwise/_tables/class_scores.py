@@ -14,6 +14,7 @@ from rocwise._data.ranks import rankable
 from rocwise._data.rows import Rows
 from rocwise._data.score_matrix import ScoreMatrix
 from rocwise._data.truths import Truth
+from rocwise._kernels.counting.few_rows import ROC
 from rocwise._kernels.jit import Array
 from rocwise._kernels.ordering.slots import find_slots
 from rocwise._kernels.threads import run_all, threads_for
@@ -177,7 +178,7 @@ class ClassScores:
 
     @lazy
     def aucs(self) -> Array:
-        return self._of_each_class(lambda index: self.sample(index).auc())
+        return self._of_each_class(lambda index: self.sample(index).area(ROC))
 
     @lazy
     def average_precisions(self) -> Array:
