@@ -107,7 +107,7 @@ def _half_wins(positives: Array, negatives: Array) -> int:
 
 
 @inline
-def _half_win(key: int, other: int) -> int:
+def _half_win(key: int, other: int) -> np.int64:
     return np.int64(key < other) + (key <= other)
 
 

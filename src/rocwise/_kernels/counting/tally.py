@@ -114,7 +114,7 @@ def dense_ranks(ordered: Ordered, starts: Array | None = None) -> Array:
     (keys, row_numbers, bounds), is_positive, first_ranks = ordered
     ranks = np.empty(len(keys), np.int64)
     rows = keys, is_positive, row_numbers, bounds
-    places = (first_ranks, first_ranks) if starts is None else starts
+    places = (first_ranks, first_ranks) if starts is None else (starts[0], starts[1])
     ordered.buckets.in_parallel(lambda first, stop: _rank(*rows, first, stop, *places, ranks))
     return ranks
 
