@@ -8,9 +8,12 @@ import numpy as np
 from rocwise._common.errors import InputError, check_choice
 from rocwise._common.types import SCORE_KINDS, ScoreKind, Threshold
 from rocwise._results.criterion import Better, Criterion, of_output
+from rocwise._results.evaluations.binary import Binary
 from rocwise._results.evaluations.multilabel_input import multilabel
+from rocwise._results.evaluations.plain_input import plain_sample
 from rocwise._results.evaluations.regression import regression
 from rocwise._results.measures import NamedMeasure
+from rocwise._sources.memory import InMemory
 
 __all__ = ["lightgbm_metric", "xgboost_metric"]
 # Unless told, XGBoost maximises a metric whose name starts so, and minimises any other.
@@ -29,6 +32,8 @@ class RoundMetric:
             )
         self.criterion, self.positive, self.kind = criterion, positive, kind
         self.__name__ = criterion.name.replace(" ", "")
+        is_binary = not (criterion.is_of_numbers or criterion.is_of_all_classes)
+        self._only_ranks_class_1 = is_binary and criterion.only_ranks and positive in (None, 1)
 
     def __repr__(self) -> str:
         return f"metric: {self.__name__}"
@@ -45,6 +50,10 @@ class RoundMetric:
         return worst if math.isnan(value) else value, better
 
     def _evaluation(self, truth: Any, output: Any, weights: Any) -> Any:
+        # Labels are read anew in each round, since a data set can be given others.
+        plain = self._only_ranks_class_1 and plain_sample(truth, output, 1, "higher", weights)
+        if plain and plain.classes.negative == 0:
+            return Binary(InMemory(plain))
         if self.criterion.is_of_numbers:
             return regression(truth, output, sample_weight=weights)
         if output.ndim == 2 and truth.size == output.size:

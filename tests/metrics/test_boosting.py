@@ -157,3 +157,12 @@ from rocwise.boosting import xgboost_metric
 print(repr(xgboost_metric()([0, 1, 1], [2, 1, 3])))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "0.5\n"
+
+
+@pytest.mark.parametrize("labels", [(0, 1), (-1, 1), (0.0, 1.0)])
+def test_one_metric_follows_a_data_set_whose_labels_and_weights_change(labels):
+    data, metric = xgb.DMatrix(X), xgboost_metric()
+    for y, weights in (Y, None), (1 - Y, None), (Y, W):
+        data.set_info(label=np.take(labels, y), weight=weights)
+        expected = metrics.roc_auc_score(y, X[:, 0], sample_weight=weights)
+        assert metric(X[:, 0], data)[1] == pytest.approx(expected)

@@ -19,6 +19,7 @@ from rocwise._results.evaluations.binary import Binary
 from rocwise._results.evaluations.multiclass import Multiclass
 from rocwise._results.evaluations.multiclass_input import multiclass, take_in_classes
 from rocwise._results.evaluations.multilabel_input import multilabel
+from rocwise._results.evaluations.plain_input import plain_sample
 from rocwise._results.evaluations.regression import regression
 from rocwise._results.measures import NO_THRESHOLD, NamedMeasure, measure_name, take_measure
 from rocwise._sources.memory import InMemory
@@ -26,6 +27,7 @@ from rocwise._tables.rates import Rate, fdr, find_rate, ppv
 from rocwise._tables.sample import Classes, RowSample
 
 Better = Literal["higher", "lower"]
+NUMBER = float | int | np.floating | np.integer
 # These stay the same when two classes swap their roles and the scores turn round.
 EVEN_HANDED = ("auc", "gini", "ks", "equal_error_rate", "brier", "log_loss")
 
@@ -94,7 +96,7 @@ class Criterion:
     def value(self, evaluation: Any, threshold: Any = None) -> tuple[float, Better]:
         """The measure, which holds no data, and its better direction. `threshold` is a default."""
         result = self._taken(evaluation, threshold)
-        if not isinstance(result, float | int | np.floating | np.integer):
+        if not isinstance(result, NUMBER):
             kind = type(result).__name__
             raise InputError(f"{self.name} gave the type {kind}. Return one number.")
         own = statistic_of(result).better if isinstance(result, Estimate) else None
@@ -169,6 +171,12 @@ def one_against_rest(
     truth: Any, scores: Any, classes: Sequence[Any], positive: Any, weights: Any
 ) -> Binary:
     """Unlike `rocwise.binary`, this takes a fold of one class, which still has a loss."""
+    others = [label for label in classes if label != positive]
+    names = Classes(positive, others[0] if len(others) == 1 else f"not {positive}")
+    plain = plain_sample(truth, scores, positive, "higher", weights)
+    if plain and plain.classes == names:
+        plain.classes = names  # The model's 1, and not the truth's 1.0.
+        return Binary(InMemory(plain))
     intake = Intake()
     labels = intake.labels("y_true", truth)
     column, form = intake.scores("The model's score", scores)
@@ -180,8 +188,6 @@ def one_against_rest(
             "Use the same labels."
         )
     is_positive = np.array([level == positive for level in labels.levels])[labels.codes]
-    others = [label for label in classes if label != positive]
-    names = Classes(positive, others[0] if len(others) == 1 else f"not {positive}")
     sample = RowSample(rows.keep(is_positive), rows.keep(column), rows, names, True, form)
     return Binary(InMemory.of_part(sample))
 
