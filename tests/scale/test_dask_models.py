@@ -3,6 +3,7 @@
 import gc
 import json
 import pickle
+from itertools import product
 
 import dask
 import dask.array as da
@@ -133,13 +134,12 @@ def test_groups_against_each_other(both):
     check(groups, lambda g: rw.compare(g["s1"].auc(), g["s2"].auc(), paired=False))
     with pytest.raises(rw.InputError, match="cannot be pickled"):
         pickle.dumps(groups[0])
+    check(groups, lambda g: g.compare())
+    check(groups, lambda g: g.compare("specificity", threshold=0.5, against="big"))
+    check(groups, lambda g: g.compare("big", "s1", "average_precision"))
     if groups[1].overall._cells.clustered:
         with pytest.raises(rw.InputError, match="share clusters"):
-            groups[0].compare()
-        with pytest.raises(rw.InputError, match="share clusters"):
-            rw.compare(groups[0]["big"].auc(), groups[0]["s1"].auc(), paired=False)
-    else:
-        check(groups, lambda g: g.compare())
+            groups[0].compare("big", "s1", "ks")
     for summary in (groups[0].mean_auc, groups[0].pooled):
         with pytest.raises(rw.InputError, match="one place"):
             summary()
@@ -225,7 +225,17 @@ def test_files_go_without_the_garbage_collector(frame, tmp_path, closes):
         gc.enable()
 
 
-def test_a_clustered_report_says_what_it_leaves_out(frame):
+def test_numbered_clusters_are_resampled_as_in_memory(frame):
+    rows, options = frame.assign(user=frame.index * 7 % 90), {"cluster": "user"}
+    both = (
+        rocwise.dask.binary(dd.from_pandas(rows, 2), "y", "a", **options),
+        rw.binary("y", "a", data=rows, **options),
+    )
+    check(both, lambda ev: ev.auc().ci(method="percentile", n_resamples=100))
+
+
+def test_a_clustered_report_says_what_it_leaves_out(frame, monkeypatch):
+    monkeypatch.setattr("rocwise.dask._groups.MOST_FETCHED", ROWS - 1)
     rows = dd.from_pandas(frame.assign(a=1 / (1 + np.exp(-frame.a))), 2)
     large = rocwise.dask.binary(rows, "y", "a", cluster="user", by="f", range_size=1000)
     analysis = BinaryAnalysis(large, 0.95, groups=large.by("f"))
@@ -234,21 +244,39 @@ def test_a_clustered_report_says_what_it_leaves_out(frame):
     assert "may share clusters" in analysis.groups.why_untested
 
 
+@pytest.mark.parametrize("range_size", [RANGE, 10**6])
+def test_groups_of_several_columns(frame, tmp_path, range_size):
+    grades = pd.Categorical.from_codes(frame.index % 2, ["low", "high"], ordered=True)
+    rows, by = frame.assign(score_band=grades), ["score_band", "f"]
+    partitions, memory = dd.from_pandas(rows, 2), rw.models("y", ["a", "b"], data=rows)
+    large = rocwise.dask.models(partitions, "y", ["a", "b"], by=by, range_size=range_size)
+    for groups in (by, partitions[by]):
+        assert list(large.by(groups)) == list(memory.by(by))
+        assert_same(large.by(groups).compare().to_dict(), memory.by(by).compare().to_dict())
+    rows.to_csv(path := tmp_path / "rows.csv", index=False)
+    found = rocwise.dask.binary_from_files(path, "y", "a", range_size=range_size).by(by)
+    expected = memory["a"].by({"band": grades.astype(str), "f": rows.f})
+    assert_same(found.table(ci=True).to_dict(), expected.table(ci=True).to_dict())
+
+
 def test_a_row_without_a_group_is_named(frame):
     partitions = dd.from_pandas(frame.assign(segment=frame.segment.mask(frame.index == 7)), 3)
-    with pytest.raises(rw.InputError, match=r"Partition 0: column 'segment'.* row 7"):
-        rocwise.dask.binary(partitions, "y", "a").by("segment")
+    for groups in ("segment", ["f", "segment"]):
+        with pytest.raises(rw.InputError, match=r"Partition 0: column 'segment'.* row 7"):
+            rocwise.dask.binary(partitions, "y", "a").by(groups)
 
 
-@pytest.mark.parametrize("range_size", [RANGE, 10**6])
+COMMANDS = (
+    "compare --score a --score b --by f --cluster user --gate --margin 0.05",
+    "compare --score a --score b --statistic average_precision --cluster user --gate",
+    "compare --score a --score b --statistic sensitivity --threshold 0.5 --weight w",
+    "report --score a --score b --by f --threshold 0.5",
+)
+
+
 @pytest.mark.parametrize(
-    "command",
-    [
-        "compare --score a --score b --by f --cluster user --gate --margin 0.05",
-        "compare --score a --score b --statistic average_precision --cluster user --gate",
-        "compare --score a --score b --statistic sensitivity --threshold 0.5 --weight w",
-        "report --score a --score b --by f --threshold 0.5",
-    ],
+    ("command", "range_size"),
+    [*product(COMMANDS, [RANGE, 10**6]), ("report --score a --by segment --cluster user", RANGE)],
 )
 def test_the_command(frame, tmp_path, monkeypatch, command, range_size):
     frame.to_csv(path := tmp_path / "rows.csv", index=False)

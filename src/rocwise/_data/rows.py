@@ -95,6 +95,13 @@ class SummedRows(Protocol):
     def power_sum(self, values: Array, power: int, *, clustered: bool) -> float:
         """Of the units' sums."""
 
+    def cluster_sums(self, values: Array) -> Array:
+        """The weighted sum in each cluster, in the order of `cluster_ids`."""
+
+    @property
+    def cluster_ids(self) -> Array:
+        """What the `codes` of a ClusterOrigin would be."""
+
     @property
     def clusters_of_class(self) -> Array:
         """In how many clusters each class occurs."""

@@ -88,6 +88,8 @@ class Design:
     def unit_sums(self, values: Array | float) -> tuple[Array, Array | float]:
         """The weighted sum of one value a row over each unit, and how often each unit occurs."""
         rows = self._rows
+        if self.cluster is not None and self.summed is not None:
+            return self.summed.cluster_sums(np.broadcast_to(values, rows.size)), 1.0
         if self.cluster is not None:
             return _cluster_sums(rows, values), 1.0
         once = np.ones(rows.size) if rows.sample_weight is None else rows.sample_weight

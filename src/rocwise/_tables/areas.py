@@ -85,9 +85,9 @@ def average_precision_jackknife(
     flagged = running_totals(totals) if flagged is None else flagged
     squares = totals[..., :0] if squares is None else squares
     sums = np.zeros((*totals.shape[:-2], LEVERAGE_SUMS)) if sums is None else sums
-    stacks = [_stacked(each) for each in (totals, squares, flagged)]
-    slopes, values = np.empty(stacks[0].shape), np.array(value, np.float64).reshape(-1)
-    precision_influences(*stacks, sums.reshape(-1, LEVERAGE_SUMS), values, slopes)
+    tables = _stacked(totals), _stacked(squares), _stacked(flagged)
+    slopes, values = np.empty(tables[0].shape), np.array(value, np.float64).reshape(-1)
+    precision_influences(*tables, sums.reshape(-1, LEVERAGE_SUMS), values, slopes)
     return slopes.reshape(totals.shape)
 
 

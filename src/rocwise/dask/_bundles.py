@@ -6,6 +6,7 @@ too large for that is a cohort of its own.
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from operator import getitem
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -39,10 +40,16 @@ def joint_groups(
         raise InputError(
             f"There are {len(given):,} groups, and Dask takes {MOST_GROUPS:,}. Merge some."
         )
-    named = dict(zip(given, relabel(given), strict=True))
-    declared = dict.fromkeys(level for each in seen for level in each.group_order if level in named)
-    labels = list(declared) or sorted_levels(list(dict.fromkeys(named.values())))
-    place_of, count = {label: place for place, label in enumerate(labels)}, len(labels)
+    columns, orders = [], []
+    for place, column in enumerate(zip(*given, strict=True)):
+        columns.append(own := relabel(list(column)))
+        declared = dict.fromkeys(level for s in seen for level in s.group_orders.get(place, ()))
+        order = declared or sorted_levels(list(dict.fromkeys(own)))
+        orders.append({level: rank for rank, level in enumerate(order)})
+    named = dict(zip(given, zip(*columns, strict=True), strict=True))
+    keys = sorted(set(named.values()), key=lambda key: list(map(getitem, orders, key)))
+    place_of, count = {key: place for place, key in enumerate(keys)}, len(keys)
+    labels = [key if key[1:] else key[0] for key in keys]
     ends = np.full(count, 2**63 - 1), np.full(count, -(2**63))
     whole = GroupSizes(labels, np.zeros(count, np.int64), np.zeros((2, count)), *ends)
     places = [

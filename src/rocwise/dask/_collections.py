@@ -160,10 +160,10 @@ def _shifted(data: Any, truth: Any, scores: Any, example: str) -> tuple[Any, Any
 
 
 def _reading(
-    frame: Any, given: Mapping[str, Any], plan: Plan, sink: NewSink, groups: Any
+    frame: Any, given: Mapping[str, Any], plan: Plan, sink: NewSink, groups: Mapping[str, Any]
 ) -> ReadTasks:
     """A `Read` of the columns that are `given` by argument."""
-    columns = {name: each for name, each in {**given, "groups": groups}.items() if each is not None}
+    columns = {name: each for name, each in {**given, **groups}.items() if each is not None}
     if frame is not None and any(map(is_dask_collection, columns.values())):
         columns = {argument: _series(frame, argument, each) for argument, each in columns.items()}
         frame = None

@@ -34,7 +34,8 @@ class FromDask:
         Parameters
         ----------
         groups
-            The name of a column, or a Dask array or series. The data is read again.
+            The name of a column, or a Dask array or series. A list of names, a Dask data frame or
+            a dict of arrays groups by their combinations. The data is read again.
 
         Returns
         -------
@@ -44,7 +45,7 @@ class FromDask:
         if self._origin is None:
             raise InputError(
                 "Only a whole result of rocwise.dask that was not pickled can be grouped. "
-                "Evaluate the data again, and group it by a column of the combinations."
+                "Evaluate the data again, and group it by several columns at once."
             )
         return self._origin.groups_of(self, self._score, groups)
 

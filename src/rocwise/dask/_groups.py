@@ -12,7 +12,7 @@ from rocwise._data.labels import Labels
 from rocwise._data.rows import Rows
 from rocwise._inference.batch import Estimates
 from rocwise._kernels.jit import Array
-from rocwise._results.access import estimates_in, one_by_one, take_measure
+from rocwise._results.access import estimates_in, one_by_one, sampling_of, take_measure
 from rocwise._results.collections.groups import Groups
 from rocwise._results.collections.model_groups import ModelGroups, Result
 from rocwise._results.evaluations.binary import Binary
@@ -20,8 +20,7 @@ from rocwise._results.evaluations.models import Models
 from rocwise._results.measures import cut_of
 from rocwise.dask._bundles import Bundles
 from rocwise.dask._evaluation import ALL_SCORES
-
-ONE_PLACE = "needs the rows in one place, and these are too many."
+from rocwise.dask._moments import MOST_FETCHED, TOO_MANY_SHARED
 
 
 def _stand_ins(bundles: Bundles) -> tuple[Rows, Labels]:
@@ -39,15 +38,23 @@ class LargeGroups(Groups[Binary]):
         super().__init__(overall, groups, rows)
         self._bundles, self._name, self._binary, self._has_mean_curve = bundles, name, True, False
         self._lie_within_clusters = bundles.lie_within_clusters
-        if bundles.clustered:
-            self._untestable = (
-                f"A test between groups that may share clusters {ONE_PLACE} "
-                "Go by the groups' own intervals, or evaluate a sample of whole clusters in memory."
-            )
+
+    @lazy
+    def _untestable(self) -> str:  # type: ignore[override]
+        """Under clusters the client holds the rows of small groups, and the others' clusters."""
+        bundles, rows = self._bundles, self._bundles.groups.records
+        if not bundles.clustered or rows.sum() <= MOST_FETCHED:
+            return ""
+        clusters = rows.clip(max=sampling_of(self.overall).clusters)
+        held = np.where(bundles.bundling.shares == 1, rows, clusters).sum()
+        return TOO_MANY_SHARED if held > MOST_FETCHED else ""
 
     def pooled(self, *_: Any, **__: Any) -> NoReturn:
         """Refused, as are the groups' means."""
-        raise InputError(f"Summing up the groups {ONE_PLACE} Use .table(), or a sample in memory.")
+        raise InputError(
+            "Summing up the groups needs the rows in one place, and these are too many. "
+            "Use .table(), or a sample in memory."
+        )
 
     @lazy
     def _tables(self) -> NoReturn:

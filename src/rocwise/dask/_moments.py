@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rocwise._common.errors import InputError
 from rocwise._common.lazy import lazy
 from rocwise._data.ranks import distinct_with_ranks
 from rocwise._data.rows import Rows
@@ -24,6 +25,14 @@ from rocwise.dask._runner import constant, task
 
 # From records to their features, shaped (features, rows).
 Features = Callable[[Array], Array]
+# Odd and near 2^64 over the golden ratio, so that ids in even steps spread over all receivers.
+MIX = np.int64(-0x61C8864680B583EB)
+# A test between groups that share clusters brings at most so many rows or clusters to the client.
+MOST_FETCHED = 1 << 24
+TOO_MANY_SHARED = (
+    "A test between groups that may share clusters needs their clusters in one place, and these "
+    "are too many. Go by the groups' own intervals, or evaluate a sample of whole clusters."
+)
 
 
 class UnitSums(NamedTuple):
@@ -44,21 +53,45 @@ class Moments(NamedTuple):
     of_clusters: UnitSums | None
 
 
+class ClusterTotals(NamedTuple):
+    """Each cluster's weighted features, shaped (features, classes, clusters)."""
+
+    ids: Array
+    sums: Array
+    occurring: Array  # In how many each class is.
+
+    @classmethod
+    def of(cls, pieces: Sequence[Array]) -> "ClusterTotals":
+        records = joined(pieces)
+        ids, codes = distinct_with_ranks(records["cluster"].copy(), descending=False)
+        halves, count = codes + len(ids) * records["positive"], len(ids)
+        terms = *records["sums"].T, None
+        *sums, sizes = (np.bincount(halves, each, 2 * count).reshape(2, count) for each in terms)
+        return cls(ids, np.array(sums, float), np.count_nonzero(sizes, axis=1))
+
+
 def moments_of(store: RowStore, features: Features, power: int = 2) -> Moments:
-    """One pass over the rows, and with clusters one over their sums."""
-    runner, receivers = store.runner, 0
+    of_tables, of_clusters = _summed(store, features, power, partial(_of_clusters, power))
+    totals, lowest, highest, of_rows = zip(*of_tables, strict=True)
+    ends = np.min(lowest, axis=0), np.max(highest, axis=0)
+    units = _added(of_rows), _added(of_clusters) if of_clusters else None
+    return Moments(np.sum(totals, axis=0), *ends, *units)
+
+
+def _summed(
+    store: RowStore, features: Features, power: int, reduce: Callable[[Sequence[Array]], Any]
+) -> tuple[list[Any], list[Any]]:
+    """One pass over the rows; and with clusters one that reduces their sums, some at a time."""
+    runner, receivers, reduced = store.runner, 0, []
     if store.clustered:
         receivers = min(math.ceil(store.size / store.plan.range_size), MOST_RECEIVERS)
     shared = constant((features, power, receivers, runner.folder))
     sums, found = runner.persist([task(_of_part, part, shared) for part in store.parts], "Summing")
-    totals, lowest, highest, of_rows = zip(*(each for part in found for each in part), strict=True)
-    of_clusters = None
     if receivers:
-        tasks = [task(_of_clusters, each, power) for each in dealt(sums, receivers, runner)]
-        of_clusters = _added(runner.gather(tasks, "Summing clusters"))
+        tasks = [task(reduce, each) for each in dealt(sums, receivers, runner)]
+        reduced = runner.gather(tasks, "Summing clusters")
     runner.discard(sums)
-    ends = np.min(lowest, axis=0), np.max(highest, axis=0)
-    return Moments(np.sum(totals, axis=0), *ends, _added(of_rows), of_clusters)
+    return [each for part in found for each in part], reduced
 
 
 def _added(parts: Sequence[UnitSums]) -> UnitSums:
@@ -87,7 +120,7 @@ def _of_part(
         found.append((totals, *ends, UnitSums(products, powers, np.zeros(3))))
         if receivers:
             halves = _by_cluster(records["cluster"].copy(), positive, terms)
-            addresses = (halves["cluster"] >> 32) % receivers
+            addresses = (halves["cluster"] * MIX >> 32) % receivers
             sums.append(Divided.by(addresses, receivers, halves, folder))
     return sums, found
 
@@ -106,14 +139,10 @@ def _by_cluster(ids: Array, positive: Array, terms: Array) -> Array:
     return records
 
 
-def _of_clusters(pieces: Sequence[Array], power: int) -> UnitSums:
-    records = joined(pieces)
-    ids, codes = distinct_with_ranks(records["cluster"].copy(), descending=False)
-    halves, count = codes + len(ids) * records["positive"], len(ids)
-    sums = [np.bincount(halves, each, 2 * count).reshape(2, count) for each in records["sums"].T]
-    present = np.count_nonzero(np.bincount(halves, minlength=2 * count).reshape(2, count), axis=1)
+def _of_clusters(power: int, pieces: Sequence[Array]) -> UnitSums:
+    ids, sums, occurring = ClusterTotals.of(pieces)
     products, powers = np.einsum("icn,jdn->cidj", sums, sums), (sums[0].sum(axis=0) ** power).sum()
-    return UnitSums(products, powers, np.append(present, count))
+    return UnitSums(products, powers, np.append(occurring, len(ids)))
 
 
 class StandIns:
@@ -155,6 +184,21 @@ class StandIns:
             combined = partial(_sum_of_features, self._features, factors)
             self._power_sums[key] = moments_of(self._store(), combined, power)
         return float(_units(self._power_sums[key], clustered).powers)
+
+    @lazy
+    def _by_cluster(self) -> tuple[Array, Array]:
+        if _units(self.moments, True).occurring[2] > MOST_FETCHED:
+            raise InputError(TOO_MANY_SHARED)
+        _, found = _summed(self._store(), self._features, 2, ClusterTotals.of)
+        ids, sums, _ = (np.concatenate(each, axis=-1) for each in zip(*found, strict=True))
+        return ids, sums
+
+    def cluster_sums(self, values: Array) -> Array:
+        return np.einsum("ci,icn->n", self._of(values)[0], self._by_cluster[1])
+
+    @property
+    def cluster_ids(self) -> Array:
+        return self._by_cluster[0]
 
     @property
     def clusters_of_class(self) -> Array:

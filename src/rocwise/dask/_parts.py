@@ -105,8 +105,8 @@ class Sink(ABC):
 
 
 NewSink = Callable[[Plan, int], Sink]
-# Reads the data from its start, with a column of groups or None.
-Read = Callable[[Plan, NewSink, Any], ReadTasks]
+# Reads the data from its start, with any columns of groups by argument.
+Read = Callable[[Plan, NewSink, Mapping[str, Any]], ReadTasks]
 
 
 class Counted(NamedTuple):

@@ -115,7 +115,7 @@ def models_from_files(
     frequency: str | None = None,
     cluster: str | None = None,
     missing: Missing = "raise",
-    by: str | None = None,
+    by: str | Sequence[str] | None = None,
     scheduler: str | Client | None = None,
     range_size: int = RANGE_SIZE,
     **options: object,
@@ -171,14 +171,14 @@ class FileData(NamedTuple):
     scheduler: str | Client | None
     options: Mapping[str, Any]
 
-    def reading(self, plan: Plan, sink: NewSink, groups: Any) -> ReadTasks:
+    def reading(self, plan: Plan, sink: NewSink, groups: Mapping[str, Any]) -> ReadTasks:
         """A `Read` of these files."""
         from rocwise._files.table import conversion_of  # imports Polars
 
-        if not isinstance(groups, str | None):
-            raise InputError("The groups of files are a column of theirs. Pass its name.")
+        if not all(isinstance(name, str) for name in groups.values()):
+            raise InputError("The groups of files are columns of theirs. Pass their names.")
         positive, missing, options = plan.positive, plan.missing, self.options
-        columns = {a: n for a, n in {**self.columns, "groups": groups}.items() if n is not None}
+        columns = {a: n for a, n in {**self.columns, **groups}.items() if n is not None}
         truth, scheduler = columns["y_true"], self.scheduler
         if [*self.scores, *columns.values()].count(truth) > 1:
             raise InputError(f"The column {truth!r} is the truth. Use it for nothing else.")
@@ -186,7 +186,7 @@ class FileData(NamedTuple):
             raise InputError(naming("{join} needs the rows in memory. Use rocwise.read."))
         roles = dict.fromkeys(self.scores, "score")
         for argument, name in columns.items():
-            roles.setdefault(name, ROLES.get(argument, "number"))
+            roles.setdefault(name, ROLES.get(argument.partition("[")[0], "number"))
         conversion = conversion_of(
             self.source, roles, truth=truth, positive=positive, missing=missing, **options
         )

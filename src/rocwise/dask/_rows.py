@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocwise._common.errors import InputError
+from rocwise._common.errors import InputError, RowError
 from rocwise._data.containers import as_vector
-from rocwise._data.group_labels import group_labels
+from rocwise._data.group_labels import combined, group_labels
 from rocwise._data.intake import Intake
 from rocwise._data.levels import ordered_categories
 from rocwise._data.numbers import is_missing
@@ -19,15 +19,13 @@ from rocwise.dask._parts import Plan, Sink
 from rocwise.dask._records import keep
 
 # The columns that a record has only if they were given, by argument.
-OPTIONAL = {"sample_weight": "f8", "frequency": "f8", "cluster": "i8", "groups": "i4"}
-# Odd and near 2^64 over the golden ratio, so that ids in even steps spread over all ranges.
-MIX = np.int64(-0x61C8864680B583EB)
+OPTIONAL = {"sample_weight": "f8", "frequency": "f8", "cluster": "i8"}
 
 
 class GroupSizes(NamedTuple):
     """For each of some groups: its records, each class's observations, and its extreme clusters."""
 
-    labels: list[Any]
+    labels: list[Any]  # A RowSink's are tuples, even of one column.
     records: Array
     sizes: Array
     least_cluster: Array
@@ -45,17 +43,19 @@ class Seen(NamedTuple):
     forms: list[list[ScoreForm]]  # Of each batch's scores.
     records: list[int]  # In each table.
     groups: list[GroupSizes]  # Of each table, whose records have their groups' places here.
-    group_order: list[Any]  # That of ordered categories.
+    group_orders: dict[int, Sequence[Any]]  # Of the columns of groups that are ordered categories.
     clusters_are_text: set[bool]
 
 
 class RowSink(Sink):
-    """Keeps the rows of the scores with these arguments."""
+    """Keeps the rows of the scores with these arguments, in the groups of those."""
 
-    def __init__(self, scores: Sequence[str], plan: Plan, number: int) -> None:
+    def __init__(
+        self, scores: Sequence[str], groups: Sequence[str], plan: Plan, number: int
+    ) -> None:
         super().__init__(plan, number)
-        self._scores, self._seen = scores, Seen(set(), [], [], [], [], set())
-        self._group_codes: dict[Any, int] = {}
+        self._scores, self._seen = scores, Seen(set(), [], [], [], {}, set())
+        self._groups, self._group_codes = groups, dict[Any, int]()
 
     def add(self, values: Mapping[str, Any]) -> None:
         intake, seen = Intake(self.plan.missing, self.plan.ignore), self._seen
@@ -71,6 +71,7 @@ class RowSink(Sink):
                 "the column to floats, or to its ranks."
             )
         optional = [(name, kind) for name, kind in OPTIONAL.items() if name in values]
+        optional += [("groups", "i4")] if self._groups else []
         kind = np.dtype([("scores", "f8", (len(scores),)), *optional, ("positive", "?")])
         records = np.zeros(rows.size, kind)
         self.ledger.dropped += rows.dropped
@@ -81,9 +82,9 @@ class RowSink(Sink):
             for name in values.keys() & {"sample_weight", "frequency"}:
                 records[name] = getattr(rows, name)
             if clusters is not None:
-                records["cluster"] = rows.keep(clusters) * MIX
-            if "groups" in values:
-                records["groups"] = self._coded(values["groups"], rows)
+                records["cluster"] = rows.keep(clusters)
+            if self._groups:
+                records["groups"] = self._coded(values, rows)
             seen.kinds.add(kind)
             seen.forms.append(list(forms))
         self.hold(records, rows.size)
@@ -114,9 +115,18 @@ class RowSink(Sink):
         whole = np.where(is_whole, floats, 0).astype(np.int64)
         return np.where(is_whole, whole, floats.view(np.int64))
 
-    def _coded(self, column: Any, rows: Rows) -> Array:
-        (codes, labels), known = group_labels(column, rows), self._group_codes
-        self._seen.group_order[:] = ordered_categories(column) or ()
+    def _coded(self, values: Mapping[str, Any], rows: Rows) -> Array:
+        columns, known = [], self._group_codes
+        for place, argument in enumerate(self._groups):
+            try:
+                columns.append(group_labels(values[argument], rows))
+            except RowError as error:
+                error.argument = argument
+                raise
+            self._seen.group_orders[place] = ordered_categories(values[argument]) or ()
+        codes, labels = (
+            combined(columns) if columns[1:] else (columns[0].codes, zip(columns[0].levels))
+        )
         return np.array([known.setdefault(label, len(known)) for label in labels])[codes]
 
     def _keep(self, held: list[Array]) -> None:

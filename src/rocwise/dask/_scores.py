@@ -8,6 +8,7 @@ from weakref import WeakSet
 import numpy as np
 
 from rocwise._common.errors import InputError
+from rocwise._data.frames import is_name
 from rocwise._data.labels import Labels
 from rocwise._files.columns.number_style import Style
 from rocwise._results.access import grouped
@@ -40,11 +41,40 @@ from rocwise.dask._source import Partitioned
 
 # A table of up to so many distinct scores comes to the client whole.
 SMALL_TABLE = 1 << 16
+# Names of columns or Dask collections, by argument.
+Columns = Mapping[str, Any]
 
 
 def argument_of(name: Any) -> str:
     """What errors call one of several scores."""
     return f"scores[{name!r}]"
+
+
+def columns_of(groups: Any) -> Columns:
+    """One column of groups, or several whose combinations are the groups."""
+    if isinstance(groups, list | tuple) and all(map(is_name, groups)):
+        groups = {name: name for name in groups}
+    elif hasattr(groups, "columns") and groups.ndim == 2:
+        groups = {name: groups[name] for name in groups.columns}
+    if isinstance(groups, Mapping) and groups:
+        return {f"groups[{name!r}]": column for name, column in groups.items()}
+    if (
+        groups is None
+        or isinstance(groups, list | tuple | Mapping)
+        or getattr(groups, "ndim", 1) > 1
+    ):
+        raise InputError(
+            "On Dask, the groups are the name of a column, or a Dask array or series. To group by "
+            "several, pass a list of names, a Dask data frame, or a dict of Dask arrays."
+        )
+    return {"groups": groups}
+
+
+def _are_same(first: Columns, second: Columns) -> bool:
+    """Dask collections give no plain answer to `==`."""
+    pairs = zip(first.values(), second.values(), strict=False)
+    are_equal = (a is b or (is_name(a) and is_name(b) and a == b) for a, b in pairs)
+    return len(first) == len(second) and all(are_equal)
 
 
 class ScoredData:
@@ -68,8 +98,8 @@ class ScoredData:
         self._runners: WeakSet[Runner] = WeakSet()
         # Its identity tells a test of two groups that their clusters' ids mean the same.
         self._clustering = np.empty(0)
-        # The latest column of groups, and the rows as it divides them.
-        self._by: Any = None
+        # The latest columns of groups, and the rows as they divide them.
+        self._by: Columns = {}
         self._divided: Bundles | tuple[Sources, Labels]
 
     def binary(self, by: Any = None, *, clustered: bool) -> Binary:
@@ -77,13 +107,13 @@ class ScoredData:
         (name,) = self._descending
         if clustered or by is not None:
             return self.models(by)[name]
-        reading = self._reading(CountSink, None)
+        reading = self._reading(CountSink, {})
         with reading.runner.closed_on_error():
             return evaluations_of({name: _counted(reading, name)}, self)[name]
 
     def models(self, by: Any) -> Models:
         """The rows are kept. If they are to be grouped `by` a column, that is read with them."""
-        loaded = self._loaded(by)
+        loaded = self._loaded({} if by is None else columns_of(by))
         with (runner := loaded.store.runner).closed_on_error():
             sources = sources_of(loaded)
         if loaded.fits_in_memory:
@@ -91,13 +121,8 @@ class ScoredData:
         return DaskModels(evaluations_of(sources, self), self)
 
     def groups_of(self, whole: Any, name: Any, by: Any) -> Any:
-        if by is None or isinstance(by, list | tuple | Mapping) or getattr(by, "ndim", 1) > 1:
-            raise InputError(
-                "On Dask, the groups are one column: pass its name, or a Dask array or series. "
-                "To group by several, first join them into one column of text."
-            )
-        if not (by is self._by or (type(by) is type(self._by) is str and by == self._by)):
-            store = (loaded := self._loaded(by)).store
+        if not _are_same(columns := columns_of(by), self._by):
+            store = (loaded := self._loaded(columns)).store
             store.runner.close() if loaded.fits_in_memory else store.runner.discard(store.parts)
         if isinstance(rows := self._divided, Bundles):
             is_all = name is ALL_SCORES
@@ -108,19 +133,19 @@ class ScoredData:
     def close(self) -> None:
         for runner in self._runners:
             runner.close()
-        self._by = None
+        self._by = {}
 
-    def _reading(self, new_sink: NewSink, by: Any) -> ReadTasks:
+    def _reading(self, new_sink: NewSink, by: Columns) -> ReadTasks:
         reading = self._read(self._plan, new_sink, by)
         self._runners.add(reading.runner)
         return reading
 
-    def _loaded(self, by: Any) -> LoadedRows:
+    def _loaded(self, by: Columns) -> LoadedRows:
         """Read and keep the rows, and divide them `by` any groups."""
-        reading = self._reading(partial(RowSink, self._arguments), by)
+        reading = self._reading(partial(RowSink, self._arguments, list(by)), by)
         with reading.runner.closed_on_error():
             loaded = LoadedRows.of(reading, self._descending)
-            if by is not None:
+            if by:
                 divide = in_memory if loaded.fits_in_memory else Bundles
                 own = loaded._replace(schema=loaded.schema._replace(clustering=self._clustering))
                 self._divided, self._by = divide(own, *joint_groups(loaded, self._relabel)), by

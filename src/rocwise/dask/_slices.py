@@ -90,7 +90,8 @@ class Checker:
             return
         values = {argument: table[name] for argument, name in self.columns.items()}
         for argument, name in self.columns.items():
-            if "score" in argument and (graded := ordinal_scores(values[argument], argument)):
+            is_score = argument.startswith(("y_score", "scores["))
+            if is_score and (graded := ordinal_scores(values[argument], argument)):
                 values[argument], _, levels = graded
                 self.styles[name] = table.styles[name]._replace(levels=levels or ())
         if "cluster" in values:  # Files of different types may hold it as text and as numbers.

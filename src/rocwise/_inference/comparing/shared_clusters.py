@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 def group_correlation(first: Statistic, second: Statistic, plan: Resampling) -> float:
     """0 unless the two are of parts of one evaluation that share a cluster or a stratum."""
-    factors = correlation_factors([first, second], plan)
+    is_defined = not np.isnan(first.value + second.value)
+    factors = correlation_factors([first, second], plan) if is_defined else None
     return 0.0 if factors is None else float((factors @ factors.T)[0, 1].real.clip(-1, 1))
 
 
@@ -86,16 +87,12 @@ def _overlap(sets: list[Array]) -> bool:
 def _cluster_columns(statistics: Sequence[Statistic]) -> list[Array] | None:
     """Each statistic's clusters, numbered alike for all and without gaps, if of one evaluation."""
     parts = [each.cells.rows and each.cells.rows.sampled for each in statistics]
-    origins = [rows.origin for rows in parts if rows is not None and rows.origin is not None]
-    if len(origins) < len(parts) or any(each.column is not origins[0].column for each in origins):
+    found = [(rows, rows.origin) for rows in parts if rows is not None and rows.origin is not None]
+    if len(found) < len(parts) or any(own.column is not found[0][1].column for _, own in found):
         return None
-    if any(rows is not None and rows.summed is not None for rows in parts):
-        raise InputError(
-            "A test between groups that may share clusters needs their rows in one place, and "
-            "these are too many. Evaluate a sample of whole clusters in memory."
-        )
-    numbers = np.unique(np.concatenate([each.codes for each in origins]), return_inverse=True)[1]
-    return np.split(numbers, np.cumsum([len(each.codes) for each in origins[:-1]]))
+    codes = [rows.summed.cluster_ids if rows.summed else own.codes for rows, own in found]
+    numbers = np.unique(np.concatenate(codes), return_inverse=True)[1]
+    return np.split(numbers, np.cumsum([len(each) for each in codes[:-1]]))
 
 
 def _share_strata(statistics: Sequence[Statistic], clusters: list[Array] | None) -> bool:
@@ -145,6 +142,11 @@ def _deviations(
 ) -> Array:
     """Shaped (statistics, resamples), and 0 where a resample leaves a statistic undefined."""
     parts = [_rows_of(statistic) for statistic in statistics]
+    if any(rows.summed for rows in parts):
+        raise InputError(
+            "Between groups that share clusters, this test resamples their rows, which needs them "
+            "in one place. Compare an area or a rate, or a sample of whole clusters in memory."
+        )
     together, ends = _joined(parts, clusters), np.cumsum([rows.size for rows in parts[:-1]])
 
     def measure(totals: Array) -> Array:
