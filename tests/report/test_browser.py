@@ -338,18 +338,32 @@ def test_going_back_and_forward_restores_each_cut(page, models):
         assert explorer.threshold() == threshold
 
 
-def test_the_costs_that_chose_a_cutoff_fill_the_fields(opened, payments, write):
-    pair = rw.models(payments["fraud"], payments["narrow", "grade"])
-    cut = pair["grade"].best(rw.cost(fp=0.5, fn=40))
-    report = write(pair, threshold=cut)
+@pytest.fixture(scope="module")
+def costed(rows, write):
+    """Two models' probabilities, of which the one with a very long name has a cut by costs."""
+    truth, scores, name = rows[0][:60], rows[1][:60], "gradient_boosting_" * 5
+    pair = rw.models(truth, {"short": scores.round(1), name: scores})
+    cut = pair[name].best(rw.cost(fp=0.5, fn=40))
+    return pair, cut, write(pair, threshold=cut)
+
+
+def test_the_costs_that_chose_a_cutoff_fill_the_fields(opened, costed):
+    pair, cut, report = costed
     assert f"Costs {cut.total_cost:.3g} ( 0.5 per false alarm, 40 per miss)" in report.text
     page = opened(report)
-    explorer = Explorer(page, pair["narrow"])
+    explorer = Explorer(page, pair["short"])
     assert explorer.panel.get_by_label("A miss").input_value() == "40"
     explorer.type(fp=1, fn=1)
     page.reload()
     assert explorer.text("miss") == "1"
-    page.close()
+
+
+@pytest.mark.parametrize("width", [360, 700, 1280])
+def test_a_long_name_pushes_no_table_off_the_page(opened, costed, width):
+    page = opened(costed[-1])
+    page.set_viewport_size({"width": width, "height": 800})
+    hidden = "all => all.map(it => it.scrollWidth - it.clientWidth)"
+    assert max(page.locator("html, .scroll").evaluate_all(hidden)) == 0
 
 
 def test_a_typed_threshold_is_kept_and_meets_scores_in_their_precision(

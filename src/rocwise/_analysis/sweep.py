@@ -96,7 +96,7 @@ class Sweep:
         exact = np.empty((len(rates), 2, len(self.thresholds)))
         for place in np.flatnonzero(masks.any(axis=0)).tolist():
             there = rates_of(self.evaluation.at(self.thresholds[place]), self.level)
-            for which in np.flatnonzero(masks[:, place]):
+            for which in np.flatnonzero(masks[:, place]).tolist():
                 exact[which, :, place] = [*there[rates[which]].interval]
         return {
             name: (np.flatnonzero(mask), ends[:, mask])

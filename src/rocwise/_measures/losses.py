@@ -92,7 +92,7 @@ def mean_loss(label: str, loss: Loss, summed: SummedLoss, ceiling: float, citati
                 own = loss(as_floats(sample.counts.scores[block]), CLASSES[:, None])
                 slopes[:, block] = np.where(sample.totals[:, block] > 0, own - value, 0) / total
 
-            in_blocks(fill, slopes.shape[1])
+            in_blocks(fill, len(sample.counts.scores))
             return slopes
 
         has_rows = isinstance(sample, RowSample)

@@ -54,7 +54,7 @@ def classes_page(analysis: ClassAnalysis) -> Page:
     about = f"The task is to give each of {counted(classes.n_rows, 'row')} its "
     about += f"{nouns_of(classes)[not analysis.is_exclusive]}{of_what}, from {names}."
     page = Page(f"Evaluation of {many}{of_what}", about, [*analysis.notes], analysis.sampling)
-    evaluated = f"We evaluated {many}{of_what} on {classes.n_rows:,} observations."
+    evaluated = f"We evaluated predictions of {many}{of_what} on {classes.n_rows:,} observations."
     page.methods = [evaluated, *methods.design(analysis)]
     if analysis.has_scores:
         _add_scores(page, analysis)

@@ -24,7 +24,11 @@ def with_confidence(page: Page, analysis: ConfidenceAnalysis | None) -> Page:
     if analysis is None:
         return page
     rows: list[list[Cell]] = [
-        [rule, cell(answered, share=True), cell(error, share=True)]
+        [
+            rule.replace(">=", "\N{GREATER-THAN OR EQUAL TO}"),
+            cell(answered, share=True),
+            cell(error, share=True),
+        ]
         for rule, (answered, error) in analysis.steps.items()
     ]
     header = ["Answer where", "Share answered", "Error of the answers"]
@@ -41,7 +45,7 @@ def with_confidence(page: Page, analysis: ConfidenceAnalysis | None) -> Page:
     )
     if analysis.has_probabilities:
         _add_probabilities(page, analysis, blocks)
-    blocks.append(estimates_sheet("Lower is better", list(analysis.main.values()), "half"))
+    blocks.append(estimates_sheet("Losses (lower is better)", [*analysis.main.values()], "half"))
     page.sections.append(Section("Is it right when it is confident?", blocks, _lead(analysis)))
     return page
 

@@ -1,5 +1,7 @@
 """What a report says of which model is best."""
 
+from typing import Any
+
 from rocwise._analysis.jobs import ModelsJob
 from rocwise._common.text import interval_text, number_text, p_value_text
 from rocwise._figures.words import told_apart
@@ -13,15 +15,21 @@ from rocwise._report.phrases import (
 )
 from rocwise._results.access import Sampling
 from rocwise._results.collections.comparisons import Comparisons
+from rocwise._results.collections.leaderboard import MOST_MODELS_BY_PAIRS
 
 MOST_PAIRS, LONGEST_NAME = 15, 28
+
+
+def short_names(job: ModelsJob) -> dict[Any, str]:
+    ranked = job.ranked[:MOST_MODELS_BY_PAIRS]
+    return dict(zip(ranked, told_apart(ranked, LONGEST_NAME), strict=True))
 
 
 def winner(job: ModelsJob) -> tuple[str, str]:
     """A headline and its reason."""
     if job.leaderboard:
         return leader_of(job.leaderboard)
-    called = dict(zip(job.ranked, told_apart(job.ranked, LONGEST_NAME), strict=True))
+    called = short_names(job)
     best, several = called[job.ranked[0]], len(job.ranked) > 2
     if job.contest is None:
         return (

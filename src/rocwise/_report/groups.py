@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from rocwise._analysis.groups import RATES_TESTED, GroupAnalysis
-from rocwise._analysis.scores import ScoreAnalysis
+from rocwise._analysis.scores import BinaryAnalysis, ScoreAnalysis
 from rocwise._common.text import count_text, number_text, p_value_text, percent
 from rocwise._report.content import Answer, Cell, Page, Picture, Section, Sheet
 from rocwise._report.group_rates import rates_by_group
@@ -21,7 +21,7 @@ from rocwise._report.phrases import (
 )
 from rocwise._report.pooled import with_pooled
 from rocwise._report.terms import p_value_term
-from rocwise._report.views import MOST_ROWS, forest, shortened, view
+from rocwise._report.views import MOST_ROWS, forest, logarithmic_roc, shortened, view
 from rocwise._results.access import Sampling, extremes
 
 
@@ -35,12 +35,13 @@ def with_groups(page: Page, analysis: ScoreAnalysis, whose: str = "") -> Page:
     names, lead = [analysis[n].name for n in groups.shown], ""
     blocks: list[Picture | Sheet] = [forest(groups, 3.6 if groups.cut else 0)]
     if groups.cut and not np.isnan(sizes["auc"]).all():
-        blocks.append(view(groups, "roc", "half"))
+        is_rare = isinstance(analysis, BinaryAnalysis) and analysis.is_rare
+        blocks.append(logarithmic_roc(groups, "half") if is_rare else view(groups, "roc", "half"))
     if groups.cut:
         blocks.append(rates_by_group(page, groups, labels))
         lead = (
-            "The table of rates follows the explorer. The rest stays with the cut at which this "
-            f"report starts: {groups.cut.mark.rule}."
+            f"The table of rates follows the explorer's {'model and ' * bool(whose)}cut. The rest "
+            f"stays with the cut at which this report starts: {groups.cut.mark.rule}."
         )
     blocks.append(_groups_sheet(groups, labels, names, sizes["rows"].tolist()))
     page.answers.append(_answer(groups, subject))
@@ -121,7 +122,7 @@ def _gaps_sheet(groups: GroupAnalysis) -> Sheet:
             [
                 capitalised(_called(groups, measure)),
                 p_value_text(tests.joint.p_value),
-                f"{gap.higher} \N{MINUS SIGN} {gap.lower}",
+                f"{quoted(gap.higher)} \N{MINUS SIGN} {quoted(gap.lower)}",
                 with_limits(gap.difference, gap.low, gap.high, share=measure in RATES_TESTED),
                 p_value_text(gap.p_value),
             ]

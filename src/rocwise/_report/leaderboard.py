@@ -15,7 +15,10 @@ def leader_of(board: Leaderboard) -> tuple[str, str]:
     best, *rivals = map(str, board.contenders)
     if not rivals:
         return best, board.finding
-    return "Too close to call", f"{board.finding} The best could also be {some_of(rivals)}."
+    text = f"{board.finding} The best could also be {some_of(rivals)}."
+    if worse := len(board.ranked) - len(board.contenders):
+        text += f" The other {f'{worse:,} are' if worse > 1 else 'one is'} clearly worse."
+    return "Too close to call", text
 
 
 def with_leaderboard(page: Page, board: Leaderboard, featured: int) -> Page:

@@ -73,7 +73,8 @@ def of_named_cut(cut: CutAnalysis, sampling: Sampling) -> dict[str, str]:
     later, text = cut.out_of_sample, dict[str, str]()
     for name in RATE_NAMES:
         rate = (later or cut)[name]
-        value, text[f"{name}_limits"] = unpacked([packed(rate, *rate.interval, _writer(name))])
+        low, high = rate.interval
+        value, text[f"{name}_limits"] = unpacked([packed(rate, low, high, _writer(name))])
         text[f"{name}_later" if later else name] = value
     if cut.validation:
         misses, alarms = errors_text(cut.validation)

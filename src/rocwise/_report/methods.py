@@ -19,8 +19,7 @@ from rocwise._results.access import Sampling
 MANUAL = "rocwise manual"
 KEYS = {text: MANUAL if key.endswith(".md") else key for key, text in REFERENCES.items()}
 SOURCES = {key: text for text, key in KEYS.items()} | {
-    MANUAL: f"The rocwise manual, version {__version__}: docs/references.md, which gives the "
-    "formulas of the program's own rules."
+    MANUAL: f"{MANUAL}, version {__version__}: docs/formulas.md, on the program's own rules."
 }
 # What the printed name of an interval or a test stands for. The design fills in the braces.
 METHODS = {
@@ -182,8 +181,11 @@ def _interval_sentences(values: list[Measured], sampling: Sampling) -> Iterator[
             by_method.setdefault(method, {}).setdefault(each.name, each)
     if by_method:
         yield f"All confidence intervals are two-sided, at {values[0].level_text}."
+    seen: set[str] = set()
     for method, named in by_method.items():
-        names = joined(map(_with_source, named.values()))
+        # Such as the MCC of all classes, and then that of one against the rest.
+        names = joined(_with_source(v) + " at a threshold" * (n in seen) for n, v in named.items())
+        seen.update(named)
         yield f"For {names} we used {described([method], sampling)}."
     if any(each.among > 1 and each.highest is None for each in values):
         yield "Where a table shows only the extremes, they have Bonferroni's adjustment for all."

@@ -23,6 +23,10 @@ CENSORING = (
     "on to the rows that were followed further. That is right only if those who leave early are "
     "like those who stay."
 )
+AUC_BY_TIME = (
+    "Given one row that had the event by some time and one that had not, the AUC at that time is "
+    "how often the score ranks them the right way round. A coin gets 0.5."
+)
 COMPETING = (
     "Rows with a competing event were counted as never having the event "
     f"{methods.cite('Blanche, Dartigues and Jacqmin-Gadda 2013', 'Wolbers et al. 2014')}."
@@ -30,9 +34,9 @@ COMPETING = (
 OVER_TIME = (
     "The AUC at each time compares the rows that had the event by then with all others, weighted "
     "by the inverse Kaplan-Meier probability of remaining uncensored "
-    f"{methods.cite('Uno et al. 2007', 'Blanche, Dartigues and Jacqmin-Gadda 2013')}, with an "
-    "interval for that time alone. Concordance was measured by Harrell's C, and by Uno's, which "
-    "has such weights."
+    f"{methods.cite('Uno et al. 2007', 'Blanche, Dartigues and Jacqmin-Gadda 2013')}, with a "
+    "score interval for that time alone that allows for estimating the weights. Concordance was "
+    "measured by Harrell's C, and by Uno's, which has such weights."
 )
 
 
@@ -55,6 +59,7 @@ def with_over_time(page: Page, scores: Mapping[Any, ScoreAnalysis]) -> Page:
     page.methods += [OVER_TIME, *[methods.INDEPENDENT_CENSORING] * (not page.sampling.censored)]
     page.methods += [COMPETING] * bool(lead.evaluation.n_competing)
     page.terms["Censoring (censored)"] = CENSORING
+    page.terms.setdefault("AUC", AUC_BY_TIME)
     page.terms["Concordance"] = (
         "Take every pair of rows in which one is known to have had the event first. Harrell's C is "
         "the share of them that the score ranks that way, with a tie counting half. It depends on "
@@ -99,9 +104,10 @@ def survival_page(job: SurvivalJob) -> Page:
     event = f"the event in {lead.outcome}" if lead.outcome else "the event"
     about = (
         f"The task is to tell which rows have {event} soonest. Of {counted(sv.n_rows, 'row')}, "
-        f"{sizes}. For a cut and for calibration, report on the event by one time."
+        f"{sizes}. A report on the event by one chosen time also has cuts and calibration."
     )
     title = f"{'Comparison' if several else 'Evaluation'} of {names} over time"
+    title += f", against {lead.outcome}" * bool(lead.outcome)
     page = Page(title, about, [*job.notes], lead.sampling)
     text = (
         "Given two rows of which one is known to have had the event first, it ranks them the right "

@@ -49,6 +49,8 @@ from rocwise._results.notes import joined_notes
 
 # The characters of a name that a phone shows in a list.
 OPTION_WIDTH = 28
+# A word of more characters may break anywhere, so that its table fits.
+LONG_WORD = 18
 SCRIPTS = "input", "cuts", "page", "explorer"
 PAGES: dict[type, Callable[[Any], Page]] = {
     BinaryAnalysis: binary_page,
@@ -160,6 +162,7 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     environment.filters["told_apart"] = partial(told_apart, width=OPTION_WIDTH)
+    environment.tests["long"] = lambda text: any(len(word) > LONG_WORD for word in text.split())
     environment.policies["json.dumps_kwargs"] = {
         "separators": (",", ":"),
         "allow_nan": False,

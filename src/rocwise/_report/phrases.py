@@ -36,6 +36,11 @@ def quoted(label: Any) -> str:
     return f"\N{LEFT DOUBLE QUOTATION MARK}{label}\N{RIGHT DOUBLE QUOTATION MARK}"
 
 
+def column_name(name: str) -> str:
+    """The columns of a file without a header are called 1, 2 and so on."""
+    return f"column {name}" if str(name).isdecimal() else name
+
+
 def errors_text(confusion: Confusion) -> tuple[str, str]:
     return counted(confusion.fn, "miss", "misses"), counted(confusion.fp, "false alarm")
 
@@ -45,7 +50,7 @@ def positive_text(analysis: BinaryAnalysis) -> str:
     label = quoted(class_names(analysis.evaluation)[1])
     if analysis.outcome and isinstance(analysis, HorizonAnalysis):
         return f"{label} in {analysis.outcome}"
-    return f"{analysis.outcome} = {label}" if analysis.outcome else label
+    return f"{column_name(analysis.outcome)} = {label}" if analysis.outcome else label
 
 
 def joined(parts: Iterable[str]) -> str:
@@ -75,15 +80,15 @@ def with_limits(
     if math.isnan(value) or math.isnan(low):
         return text(float(value), more)
     more = max(more, digits_to_part(low, high, text))
-    first, last = (
-        text(end, more * (share or not _has_exponent(end, value))) for end in (low, high)
-    )
+    first, last = (percent(end, more) if share else _limit(end, value, more) for end in (low, high))
     return Ranged(text(value, more), f"({first} to {last})")
 
 
-def _has_exponent(limit: float, value: float) -> bool:
-    """Such a limit has three digits already, which is enough beside a larger value."""
-    return 0 < abs(limit) < SMALLEST_DECIMAL <= abs(value)
+def _limit(limit: float, value: float, more: int) -> str:
+    """A tiny limit of a larger value has that value's decimals, unless they would make it zero."""
+    if not 0 < abs(limit) < SMALLEST_DECIMAL <= abs(value):
+        return number_text(limit, more)
+    return f"{limit:.{3 + more}f}" if round(limit, 3 + more) else number_text(limit)
 
 
 def cell(value: Measured, *, share: bool = False, more: int = 0) -> Cell:

@@ -35,9 +35,10 @@ class SavedCuts:
         The script puts in a typed threshold, and the costs of a cheapest cut.
         """
         cells, write = stops.sweep.cells, self._writer.number
-        columns = {"threshold": stops.shown[1:], "beyond": stops.beyond}
-        columns = {name: [*map(write, numbers)] for name, numbers in columns.items()}
-        columns["threshold"].insert(0, "")
+        columns: dict[str, list[Any]] = {
+            "threshold": ["" if each is None else write(each) for each in stops.shown],
+            "beyond": [*map(write, stops.beyond)],
+        }
         numbers = dict(zip(COUNTS, cells, strict=True), value=youden(*cells).round(6))
         columns |= {name: [*map(for_script, each.tolist())] for name, each in numbers.items()}
         forms = [self._writer.form(flags=flags) for flags in (False, True)]

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
 
 from rocwise._analysis.base import Measured
 from rocwise._analysis.jobs import ModelsJob, ScoresJob
@@ -15,7 +13,13 @@ from rocwise._report import methods
 from rocwise._report.calibration import with_calibration
 from rocwise._report.choice import cuts_sheet, price, where_to_cut
 from rocwise._report.content import Answer, Cell, Page, Picture, Section, Sheet
-from rocwise._report.contest import comparison_method, comparison_terms, pairs_sheet, winner
+from rocwise._report.contest import (
+    comparison_method,
+    comparison_terms,
+    pairs_sheet,
+    short_names,
+    winner,
+)
 from rocwise._report.explorer import add_explorers, explored
 from rocwise._report.groups import with_groups
 from rocwise._report.leaderboard import with_leaderboard
@@ -23,6 +27,7 @@ from rocwise._report.over_time import with_over_time
 from rocwise._report.phrases import (
     capitalised,
     column,
+    column_name,
     counted,
     joined,
     positive_text,
@@ -30,7 +35,7 @@ from rocwise._report.phrases import (
     with_limits,
 )
 from rocwise._report.terms import OVER_ALL_CUTS, binary_terms
-from rocwise._report.views import estimates_sheet, forest, how_sure, view
+from rocwise._report.views import estimates_sheet, forest, how_sure, logarithmic_roc, view
 from rocwise._results.access import class_names
 from rocwise._results.collections.leaderboard import MOST_MODELS_BY_PAIRS
 
@@ -40,15 +45,11 @@ WHY_TEXTBOOK = (
     "The textbook interval is symmetric, and misses the true AUC too often where rows or errors "
     "are few."
 )
-LOGARITHMIC: dict[str, Any] = {
-    "title": "ROC curve, logarithmic axis",
-    "caption": "Where positives are rare, only the smallest false positive rates are of use.",
-}
 
 
 def binary_page(analysis: BinaryAnalysis) -> Page:
     name = analysis.evaluation.name or "a score"
-    title = f"Evaluation of {name}{_as_predictor(analysis, 'a predictor')}"
+    title = f"Evaluation of {column_name(name)}{_as_predictor(analysis, 'a predictor')}"
     page = Page(title, _about(analysis), [*analysis.notes], analysis.sampling)
     auc, cut_answers = analysis["auc"], _cut_answers(analysis)
     page.methods += _methods([analysis], analysis)
@@ -80,7 +81,7 @@ def models_page(job: ModelsJob) -> Page:
     title = f"Comparison of {names}{_as_predictor(leader, 'predictors')}"
     page = Page(title, _about(leader), job.models.notes, leader.sampling)
     auc = leader["auc"].picked(len(scores), highest=True)
-    good, sure = _quality(leader, auc, f"How good is {leader.evaluation.name}?")
+    good, sure = _quality(leader, auc, f"How good is {short_names(job)[job.ranked[0]]}?")
     good = good._replace(
         text=f"{good.text} The {job.level_text} interval is {sure.headline}, which allows for "
         f"picking the best of {len(scores):,}."
@@ -97,7 +98,7 @@ def models_page(job: ModelsJob) -> Page:
     are_probabilities = all(each.has_probabilities for each in featured.scores.values())
     views = [view(featured, "roc"), view(featured, "pr"), view(featured, "gain")]
     if leader.is_rare:
-        views.insert(1, replace(view(featured, "roc", xscale="log"), **LOGARITHMIC))
+        views.insert(1, logarithmic_roc(featured))
     beside = pairs_sheet(job, job.tests) if job.tests else view(featured, "det", "half")
     whole = _models_sheet(page, featured, with_losses=are_probabilities)
     cuts = cuts_sheet("Each model's cut", [scores[name].cut for name in shown])
@@ -118,7 +119,7 @@ def models_page(job: ModelsJob) -> Page:
 def _as_predictor(analysis: BinaryAnalysis, noun: str) -> str:
     if isinstance(analysis, HorizonAnalysis):
         return f" as {noun} of {positive_text(analysis)}"
-    return f" as {noun} of {analysis.outcome}" if analysis.outcome else ""
+    return f" as {noun} of {column_name(analysis.outcome)}" if analysis.outcome else ""
 
 
 def _about(analysis: BinaryAnalysis) -> str:

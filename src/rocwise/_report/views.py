@@ -57,6 +57,12 @@ def view(analysis: Analysis, kind: str, span: Span = "third", **options: Any) ->
     return replace(picture(drawn, CAPTIONS[kind], span), methods=methods)
 
 
+def logarithmic_roc(analysis: Analysis, span: Span = "third") -> Picture:
+    caption = "Where positives are rare, only the smallest false positive rates are of use."
+    drawn = drawer(analysis.evaluation, analysis.level, kind="roc", xscale="log")
+    return picture(drawn, caption, span, title="ROC curve, logarithmic axis")
+
+
 def forest(parts: Analysis, least_height: float = 0) -> Picture:
     height = max(forest_height(min(len(parts.evaluation), MOST_ROWS)), least_height)
     drawn = drawer(parts.evaluation, parts.level, kind="forest", most=MOST_ROWS)
