@@ -11,6 +11,9 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scale.cases import split_rows
 from typer.testing import CliRunner
 
 import rocwise as rw
@@ -78,6 +81,28 @@ def test_areas(both, name):
     check(both, lambda m: m.table(name, ci=True))
     check(both, lambda m: m.compare(name))
     check(both, lambda m: m.compare(name, against="b", margin=0.02))
+
+
+@settings(max_examples=8)
+@given(split_rows(), st.integers(1, 30), st.sampled_from([None, 2, 7]))
+def test_any_partitions_ties_and_clusters(case, range_size, clusters):
+    columns, spans = case
+    truth, first = columns.pop("y_true"), columns.pop("y_score")
+    if clusters:
+        columns["cluster"] = np.arange(len(truth)) // 2 % clusters
+    scores = {"a": first, "b": np.roll(first, 1)}
+    chunks = (tuple(span.stop - span.start for span in spans),)
+
+    def lazily(arrays):
+        return {name: da.from_array(each, chunks) for name, each in arrays.items()}
+
+    with dask.config.set(scheduler="synchronous"):
+        large = rocwise.dask.models(
+            da.from_array(truth, chunks), lazily(scores), **lazily(columns), range_size=range_size
+        )
+    both = large, rw.models(truth, scores, **columns)
+    check(both, lambda m: m.table("auc", "average_precision", ci=True))
+    check(both, lambda m: m.compare("average_precision", margin=0.1))
 
 
 def test_what_follows_from_the_same_influences(both):
@@ -153,10 +178,11 @@ QUESTIONS = {
     "zones": lambda ev: ev.zones([0, 1]).table(ci=True),
     "guarantee": lambda ev: ev.best(at_least={"sensitivity": 0.8}, confidence=0.9).confusion.ppv,
     "pickled": lambda ev: pickle.loads(pickle.dumps(ev)).auc().ci(),
+    "pickled precision": lambda ev: pickle.loads(pickle.dumps(ev)).average_precision().ci(),
     "pickled matrix": lambda ev: pickle.loads(pickle.dumps(ev.at(0))).sensitivity.ci(),
     "two cuts": lambda ev: rw.compare(ev.at(0).f1, ev.at(1).f1),
 }
-NEED_ROWS = "zones", "pickled", "pickled matrix"
+NEED_ROWS = "zones", "pickled", "pickled precision", "pickled matrix"
 
 
 @pytest.mark.parametrize("question", QUESTIONS)

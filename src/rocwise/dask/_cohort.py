@@ -98,11 +98,11 @@ def _with_influences(placed: RowStore, tables: Sequence[Partitioned], slopes: Sl
 
 
 def _slopes_of(sum_of: SumOf, table: Partitioned, place: int) -> list[OwnSlopes]:
-    return table.summed(sum_of).slopes
+    return table.sums[sum_of].slopes
 
 
 def _precision_slopes(effect: float, table: Partitioned, place: int) -> list[OwnSlopes]:
-    return table.precision.summed(table.trace, effect).slopes
+    return table.sums.precision.summed(table.trace, effect).slopes
 
 
 def _clustered_precision_slopes(gradients: Rows, table: Partitioned, place: int) -> list[OwnSlopes]:

@@ -19,7 +19,7 @@ from rocwise.dask._source import Partitioned
 
 
 def counted(loaded: LoadedRows) -> tuple[list[Partitioned], RowStore]:
-    """Each score's table; and the records, in which a score has given way to the row's cell.
+    """Each score's table; and the records, in which a score has given way to the row's column.
 
     Those need nothing more of the rows, which a new worker may read again in another order.
     """
@@ -44,8 +44,8 @@ def _count(tables: Sequence[Kept], plans: Sequence[Plan], number: int) -> tuple[
     for records in map(fetch, tables):
         placed = with_scores(records, np.uint32)
         for place, sink in enumerate(sinks):
-            tally, cells = _tally_of(records, place, descending=sink.ledger.descending)
-            placed["scores"][:, place] = cells
+            tally, columns = _tally_of(records, place, descending=sink.ledger.descending)
+            placed["scores"][:, place] = columns
             sink.keep_table(tally)
         kept.append(keep(placed, plans[0].folder))
     return kept, *(sink.kept for sink in sinks), [sink.counted for sink in sinks]

@@ -1,11 +1,12 @@
 """Each row's influence on a measure, which goes back to the row the way that its count came.
 
-A cell is one class at one score, if some row is there. Ranges know the cell of their own table that
-each cell sent to them has joined, and rows know their cell in the table that was sent.
+A row knows its column in the table that its part sent, which keeps the classes of a score apart.
+A range knows which cell of its own table each such column has joined. So rows never travel.
 """
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -23,19 +24,17 @@ from rocwise.dask._sample import OwnSlopes, ThinTrace, View
 def with_influences(
     placed: RowStore, traces: Sequence[ThinTrace], slopes: Sequence[Sequence[OwnSlopes]]
 ) -> RowStore:
-    """The same records, in which the row's cell of each score has given way to its influence."""
+    """The same records, in which the row's columns have given way to its influences."""
     runner, starts = placed.runner, np.cumsum([0, *placed.tables]).tolist()
     with ExitStack() as stack:
         returned = []
         for trace, of_ranges in zip(traces, slopes, strict=True):
-            ranges = trace.need_ranges()
-            shared = constant((_sent_back, trace.context))
-            tasks = [
-                ranges.asked(number, shared, constant(own), way_back, runner.folder)
-                for number, (own, way_back) in enumerate(
-                    zip(of_ranges, ranges.ways_back, strict=True)
-                )
-            ]
+            tasks = trace.asked(
+                _sent_back,
+                map(constant, of_ranges),
+                trace.need_ranges().ways_back,
+                repeat(runner.folder),
+            )
             sent = stack.enter_context(runner.passing(tasks, "Finding influences"))
             returned.append(dealt(sent, starts[-1], runner))
         of_tables = list(zip(*returned, strict=True))

@@ -16,7 +16,8 @@ from rocwise._measures.ranking import sober_precision
 from rocwise._tables import areas
 from rocwise._tables.counts import running_totals
 from rocwise._tables.sample import Sample
-from rocwise.dask._sample import ThinTrace, View
+from rocwise.dask._runner import constant
+from rocwise.dask._sample import OwnSlopes, ThinTrace, View
 from rocwise.dask._sums import Summed, powers_of, shifted
 
 
@@ -40,7 +41,8 @@ class Precision(NamedTuple):
     def summed(self, trace: ThinTrace, effect: float | None = None) -> Summed:
         """If a row leaves as `effect` rows would. With 0, the influences are the gradient."""
         slopes = [partial(_influences, self.value, effect, later) for later in self.later]
-        powers = np.array(trace.ask_each(_own_powers, slopes, "Summing precisions"))
+        tasks = trace.asked(_own_powers, map(constant, slopes))
+        powers = np.array(trace.need_ranges().runner.gather(tasks, "Summing precisions"))
         weight, total, _ = powers[:, :, 1].sum(axis=(0, 2))
         return shifted(self.value, slopes, powers, np.full((len(slopes), 2), -total / weight))
 
@@ -57,7 +59,7 @@ def _values(sample: Sample) -> Array:
     return np.array([value, sober_precision(sample) if sample.weighted else value])
 
 
-def _own_powers(view: View, slopes: partial[Array]) -> Array:
+def _own_powers(view: View, slopes: OwnSlopes) -> Array:
     return powers_of(slopes(view), view.tally)
 
 

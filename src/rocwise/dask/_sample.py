@@ -217,13 +217,11 @@ class ThinTrace(Trace):
         numbers = range(len(ranges.tables)) if numbers is None else numbers
         return ranges.runner.gather([ranges.asked(each, shared) for each in numbers], description)
 
-    def ask_each(
-        self, question: Callable[..., Answer], extras: Sequence[Any], description: str
-    ) -> list[Answer]:
-        """Put a question to all ranges, with another argument for each."""
+    def asked(self, question: Callable[..., Any], *arguments: Iterable[Any]) -> list[Delayed]:
+        """Tasks that put a question to all ranges, each with its own of these arguments."""
         ranges, shared = self.need_ranges(), constant((question, self.context))
-        tasks = [ranges.asked(number, shared, constant(each)) for number, each in enumerate(extras)]
-        return ranges.runner.gather(tasks, description)
+        each = zip(range(len(ranges.tables)), *arguments, strict=False)
+        return [ranges.asked(number, shared, *own) for number, *own in each]
 
     def refined(self, pick: Callable[[View], Any], numbers: Sequence[int]) -> "ThinTrace":
         """The outline with more cuts: those that `pick` finds in the view of each range named."""

@@ -166,7 +166,9 @@ def _counted(reading: ReadTasks, name: str | None) -> Source:
     context = Context(outline, classes, sizes, ledger.dropped, ledger.descending, form)
     trace = ThinTrace(context, ranges)
     if trace.n_scores > min(SMALL_TABLE, plan.range_size):
-        return Partitioned(trace, has_hull=has_hull).settled()
+        source = Partitioned(trace, has_hull=has_hull)
+        source.sums.settle()
+        return source
     whole = Outline.joined(trace.ask(View.own_outline))
     runner.close()
     return InMemory(context.sample(whole.tally))

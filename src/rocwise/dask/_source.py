@@ -1,6 +1,7 @@
 """The source of a count table that lies in ranges, on a cluster's workers or on disk."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
@@ -21,15 +22,47 @@ from rocwise._tables.sample import Sample, Trace
 from rocwise.dask._precision import Precision, own_precision
 from rocwise.dask._sample import Member, ThinTrace, View
 from rocwise.dask._search import with_best_cuts
-from rocwise.dask._sums import AreaPart, Linearize, Summed, SumOf, exact_area, exact_mean, own_area
+from rocwise.dask._sums import AreaPart, Summed, SumOf, exact_area, exact_mean, own_area
 from rocwise.dask._windows import near
 
-PRECISION = SumOf(AVERAGE_PRECISION.linearize)
+ROC_AREA, PRECISION = SumOf(AUC.linearize), SumOf(AVERAGE_PRECISION.linearize)
 NO_BOOTSTRAP = (
     "The bootstrap",
     "Leave out `method`: the default interval needs no resamples. For a test that has no other "
     "way, evaluate a random sample of the rows in memory.",
 )
+
+
+class TableSums:
+    """The areas and means of a table in ranges, each summed once."""
+
+    def __init__(self, trace: ThinTrace) -> None:
+        self._trace, self._summed = trace, dict[SumOf, Summed]()
+        if not lacking(*trace.sizes):  # These are summed at once, so that they outlive the cluster.
+            areas, precisions = zip(*trace.ask(_usual_parts, None, "Summing areas"), strict=True)
+            self._summed[ROC_AREA] = exact_area(trace, AUC.linearize, areas)
+            self.precision = Precision.of(trace, precisions)
+
+    def __getitem__(self, sum_of: SumOf) -> Summed:
+        if sum_of not in self._summed:
+            self._summed[sum_of] = self._sum(sum_of)
+        return self._summed[sum_of]
+
+    def _sum(self, sum_of: SumOf) -> Summed:
+        if sum_of == PRECISION:
+            return self.precision.summed(self._trace)
+        return (exact_area if sum_of.kind == "area" else exact_mean)(self._trace, sum_of.linearize)
+
+    def settle(self) -> None:
+        """Find the variance of average precision, which takes a pass, while the ranges last."""
+        if self._summed and (ranges := self._trace.ranges) and not ranges.runner.closed:
+            self[PRECISION]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """With the usual areas alone: the formulas of the others may be closures."""
+        self.settle()
+        usual = {key: each for key, each in self._summed.items() if key in (ROC_AREA, PRECISION)}
+        return vars(self) | {"_summed": usual}
 
 
 class Partitioned:
@@ -39,21 +72,11 @@ class Partitioned:
 
     def __init__(self, trace: ThinTrace, *, has_hull: bool) -> None:
         self.trace, self.has_hull, self.lack = trace, has_hull, lacking(*trace.sizes)
-        self._summed: dict[Linearize, Summed] = {}
-        if not self.lack:  # These are summed at once, so that they outlive the cluster.
-            areas, precisions = zip(*trace.ask(_usual_parts, None, "Summing areas"), strict=True)
-            self._summed[AUC.linearize] = exact_area(trace, AUC.linearize, areas)
-            self.precision = Precision.of(trace, precisions)
-
-    def settled(self) -> "Partitioned":
-        """With the variance of average precision too, which takes a pass of its own."""
-        self.summed(PRECISION)
-        return self
+        self.sums = TableSums(trace)
 
     def as_member(self, member: Member) -> "Partitioned":
         """The same, with a way to its rows."""
-        joined = object.__new__(Partitioned)  # Not `copy`, which is a kind of pickling.
-        vars(joined).update(vars(self))
+        joined = copy(self)
         joined.trace = ThinTrace(self.trace.context, self.trace.ranges, member)
         return joined
 
@@ -76,38 +99,18 @@ class Partitioned:
         line = replace(line, coarsest=partial(refuse_in_pieces, *NO_BOOTSTRAP), key=None)
         sum_of = SumOf(measure.linearize, kind)
         if sum_of == PRECISION:
-            line.value = self.precision.value
-            sample.remember(sober_precision, lambda: self.precision.sober)
+            line.value = self.sums.precision.value
+            sample.remember(sober_precision, lambda: self.sums.precision.sober)
         elif kind != "cuts":
-            line.value = self.summed(sum_of).value
+            line.value = self.sums[sum_of].value
         if line.smooth:  # Its slopes are by the columns of this sample, which no other shares.
             own = line.spreads if kind == "cuts" else None
-            line.summed = lambda: self.summed(sum_of).spreads if own is None else own
+            line.summed = lambda: self.sums[sum_of].spreads if own is None else own
             line.gradient = partial(refuse_in_pieces, "A paired or clustered variance")
         line.cells = self.trace  # So that two estimates are known to be of the same rows.
         if kind != "cuts" and (member := self.trace.member):
             line = member.on_rows(line, sum_of)
         return Statistic(measure, sample, line)
-
-    def summed(self, sum_of: SumOf) -> Summed:
-        linearize, kind = sum_of
-        if linearize not in self._summed:
-            exact = exact_area if kind == "area" else exact_mean
-            found = (
-                self.precision.summed(self.trace)
-                if sum_of == PRECISION
-                else exact(self.trace, linearize)
-            )
-            self._summed[linearize] = found
-        return self._summed[linearize]
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Of the sums, the usual areas': the formulas of the others may be closures."""
-        ranges = self.trace.ranges
-        if ranges and not (self.lack or ranges.runner.closed):
-            self.settled()
-        usual = AUC.linearize, PRECISION.linearize
-        return vars(self) | {"_summed": {a: s for a, s in self._summed.items() if a in usual}}
 
     def whole(self, purpose: str, remedy: str | ByInterface = "") -> NoReturn:
         refuse_in_pieces(purpose, remedy)
