@@ -5,11 +5,11 @@ import pickle
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from matplotlib.figure import Figure
 from scipy.special import log_softmax, softmax
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import brier_score_loss, log_loss
-from typer.testing import CliRunner
 
 import rocwise as rw
 from rocwise._command.main import app

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from exact import READERS_SCORES, READERS_TRUTH
 from sklearn import metrics
-from typer.testing import CliRunner
 
 import rocwise as rw
 from rocwise._command.main import app

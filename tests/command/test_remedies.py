@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+from click.testing import CliRunner
 from sklearn.metrics import roc_auc_score
-from typer.testing import CliRunner
 
 import rocwise
 from rocwise._command import main

@@ -6,8 +6,8 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from sklearn.metrics import precision_recall_curve
-from typer.testing import CliRunner
 
 from rocwise._command.main import app
 from rocwise._command.options import STATISTICS

@@ -3,7 +3,7 @@
 import pickle
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import rocwise as rw
 from rocwise._command.main import app

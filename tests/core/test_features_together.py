@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from click.testing import CliRunner
 from scipy.special import softmax
 from sklearn.metrics import roc_auc_score
-from typer.testing import CliRunner
 
 import rocwise as rw
 import rocwise.dask

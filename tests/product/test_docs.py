@@ -12,7 +12,7 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from rocwise._command.main import app
 

@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
+from click.testing import CliRunner
 from scale.cases import assert_same_summary, simulated
-from typer.testing import CliRunner
 
 import rocwise as rw
 from rocwise._command.main import app

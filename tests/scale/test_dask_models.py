@@ -11,10 +11,10 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scale.cases import split_rows
-from typer.testing import CliRunner
 
 import rocwise as rw
 import rocwise.dask

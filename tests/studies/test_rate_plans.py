@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from scipy.stats import binom
-from typer.testing import CliRunner
 
 import rocwise as rw
 from rocwise._command.main import app

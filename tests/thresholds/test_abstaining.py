@@ -8,9 +8,9 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from matplotlib.figure import Figure
 from scipy.special import softmax
-from typer.testing import CliRunner
 
 import rocwise as rw
 from rocwise._command.main import app

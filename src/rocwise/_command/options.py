@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, cast
 
-from typer import Argument, Option
-
+from rocwise._command.parameters import Argument, Option
 from rocwise._command.parsing import for_each_score, typed_number
 from rocwise._command.timing import Timing
 from rocwise._common.errors import InputError, check_choice

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
-
 from rocwise._command.options import STATISTICS
+from rocwise._command.parameters import Option
 from rocwise._command.parsing import check_suffix, statistic_name
 from rocwise._command.requests import OnData
 from rocwise._common.errors import InputError

@@ -8,8 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
-
 from rocwise._command.options import (
     STATISTICS,
     Data,
@@ -21,6 +19,7 @@ from rocwise._command.options import (
     Scaling,
     Threshold,
 )
+from rocwise._command.parameters import Argument, Option
 from rocwise._command.parsing import (
     as_number,
     assignments,

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
-from typer import Option
-
 from rocwise._command.options import Data
+from rocwise._command.parameters import Option
 from rocwise._command.parsing import for_each_score, statistic_name
 from rocwise._command.requests import OnData
 from rocwise._common.errors import InputError, listed

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TextIO
 
-import typer
+import click
 
 from rocwise._common.text import printable
 
@@ -59,7 +59,7 @@ def as_text(summaries: Iterable["Summary"]) -> str:
         if summary.title and lines:
             lines.append("")
         for line in wrapped(summary.title):
-            lines.append(typer.style(line, bold=True) if is_styled else line)
+            lines.append(click.style(line, bold=True) if is_styled else line)
         lines += summary.grid_lines(width)
         for note in summary.notes:
             lines += wrapped(note)

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
-from typer import Option
-
+from rocwise._command.parameters import Option
 from rocwise._command.parsing import typed_number
 from rocwise._common.errors import InputError
 
