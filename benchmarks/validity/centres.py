@@ -14,6 +14,10 @@ from validity.standard import Limits, Trial
 from validity.suites import Suite
 
 PREVALENCE = 0.3
+PREDICTIONS = {
+    "hartung-knapp": "Prediction for a new centre",
+    "propagated": "Prediction for a new centre, propagated",
+}
 
 
 class Shifts(NamedTuple):
@@ -51,9 +55,9 @@ def of_mean(population: Population, design: tuple[int, int, float], rng) -> Limi
     return Limits(shifts_for(population).centre, mean.ci(), {"metafor": mean.ci(method="delta")})
 
 
-def of_new_centre(population: Population, design: tuple[int, int, float], rng) -> Limits:
+def of_new_centre(population: Population, design: tuple[int, int, float], method, rng) -> Limits:
     new = expit(rng.normal(logit(shifts_for(population).centre), design[2]))
-    return Limits(new, pooled(population, *design, rng).prediction_interval)
+    return Limits(new, pooled(population, *design, rng).prediction(method=method))
 
 
 def trials(suite: Suite) -> Iterator[Trial]:
@@ -67,5 +71,6 @@ def trials(suite: Suite) -> Iterator[Trial]:
     for population, design in zip(suite.without_r().populations, designs, strict=False):
         name = "{}, {} centres of {} rows, tau {}".format(population.name, *design)
         yield Trial("coverage", "Pooled AUC", name, partial(of_mean, population, design), 300)
-        run = partial(of_new_centre, population, design)
-        yield Trial("coverage", "Prediction for a new centre", name, run, 300)
+        for method, part in PREDICTIONS.items():
+            run = partial(of_new_centre, population, design, method)
+            yield Trial("coverage", part, name, run, 300)

@@ -68,6 +68,35 @@ def test_centres_that_agree_give_no_more_certainty_than_their_rows():
     assert "agree more closely" in pooled.notes[0]
 
 
+@pytest.mark.parametrize("name", FROZEN)
+@pytest.mark.parametrize("level", [0.5, 0.95])
+def test_the_propagated_prediction_is_that_of_drawing_tau_and_then_a_centre(name, level):
+    groups, rng = centres(name), np.random.default_rng(0)
+    aucs = [each.auc() for each in groups.values()]
+    values = logit(np.array(aucs))
+    variances = np.array([(auc.standard_error / (auc * (1 - auc))) ** 2 for auc in aucs])
+
+    def fitted(tau_squared):
+        weights = 1 / (variances + tau_squared[:, None])
+        mean = weights @ values / weights.sum(axis=1)
+        return mean, weights.sum(axis=1), (weights * (values - mean[:, None]) ** 2).sum(axis=1)
+
+    grid = np.geomspace(1e12, 1e-9, 4000)
+    tau_squared = np.interp(rng.chisquare(len(aucs) - 1, 100_000), fitted(grid)[2], grid)
+    mean, precision, _ = fitted(tau_squared)
+    new = expit(rng.normal(mean, np.sqrt(tau_squared + 1 / precision)))
+    low, high = groups.pooled().prediction(level, "propagated")
+    assert [(new < low).mean(), (new > high).mean()] == pytest.approx([(1 - level) / 2] * 2, 0.06)
+
+
+def test_few_centres_are_told_the_propagated_prediction():
+    pooled = centres().pooled()
+    wider = pooled.prediction(method="propagated")
+    assert wider.low < pooled.prediction_interval.low
+    assert "{:.3f} to {:.3f}".format(*wider) in pooled.notes[-1]
+    assert wider.references[0].startswith("Noma")
+
+
 def test_a_centre_of_one_class_is_left_out_and_named():
     pooled = centres(extra=([0, 0, 0], [1, 2, 3])).pooled()
     assert list(pooled.ci()) == close(FROZEN["differing"]["interval"])

@@ -238,6 +238,10 @@ REFERENCES: dict[str, str] = {
         "Mann-Whitney statistic. Part 2: asymptotic methods and evaluation. Statistics in Medicine "
         "25, 559-573."
     ),
+    "Noma and Schwarzer 2026": (
+        "Noma H, Schwarzer G (2026). Frequentist prediction intervals for random-effects "
+        "meta-analysis via confidence-distribution propagation. arXiv:2608.26527."
+    ),
     "Obuchowski 1997": (
         "Obuchowski NA (1997). Nonparametric analysis of clustered ROC curve data. Biometrics 53, "
         "567-578."
@@ -380,6 +384,7 @@ METHOD_SOURCES: dict[str, tuple[str, ...]] = {
     "tube": ("Wilson 1927", "Sun and Loader 1994", "formulas.md"),
     "corrected": ("Harrell, Lee and Mark 1996", "formulas.md"),
     "hartung-knapp": ("Hartung and Knapp 2001", "Viechtbauer 2005", "Debray et al. 2017"),
+    "propagated": ("Noma and Schwarzer 2026", "Viechtbauer 2007"),
     "q-profile": ("Higgins and Thompson 2002", "Viechtbauer 2007"),
     "percentile": ("Efron 1979",),
     "percentile+wilson": ("Efron 1979", "Wilson 1927", "formulas.md"),

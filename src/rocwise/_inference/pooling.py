@@ -110,15 +110,16 @@ class MetaAnalysis:
         weights = 1 / (self.variances + self.tau_squared)
         self.shares = weights / weights.sum()
         self.mean = float((self.shares * self.values).sum())
-        shared = 0.0
+        self._shared = 0.0
         if factors is not None:  # An error that groups share does not show in their scatter.
             errors = self.shares * np.sqrt(self.variances)
             own = errors**2 * (factors * factors).sum(axis=1).real
-            shared = max(float(np.square(factors.T @ errors).sum().real - own.sum()), 0)
+            self._shared = max(float(np.square(factors.T @ errors).sum().real - own.sum()), 0)
         # That of the mean, as Hartung and Knapp (2001) estimate it, and if no groups differed.
-        self.variance = self._scatter(self.tau_squared) / self.freedom / weights.sum() + shared
+        scatter = self._scatter(self.tau_squared) / self.freedom
+        self.variance = scatter / weights.sum() + self._shared
         precisions = 1 / self.variances
-        self.least_variance = 1 / precisions.sum() + shared
+        self.least_variance = 1 / precisions.sum() + self._shared
         # A typical group's own variance (Higgins and Thompson 2002, equation 9).
         self._typical = self.freedom / (precisions.sum() - np.average(precisions, None, precisions))
         self.i_squared = float(self.tau_squared / (self.tau_squared + self._typical))
@@ -166,6 +167,34 @@ class MetaAnalysis:
     def limits(self, level: float, added: float = 0) -> tuple[float, float]:
         """For the mean or, with tau² added, for the true value in a new group."""
         return self.around(max(self.reach(level, added), self.least_reach(level)))
+
+    def propagated_limits(self, level: float) -> tuple[float, float]:
+        """For a new group, over every tau² that the groups allow (Noma and Schwarzer 2026).
+
+        Given tau², its value is normal. Each tau² of a grid counts by its share of the confidence
+        distribution: the Q profile here, where they take the exact one of Cochran's Q.
+        """
+        from scipy.special import chdtrc, ndtr
+
+        edges = (self._typical + self.tau_squared) * np.geomspace(1e-5, 1e9, 700)
+        below = chdtrc(self.freedom, [self._scatter(edge) for edge in edges])
+        shares = np.diff(below, prepend=0, append=1)
+        grid = np.concatenate(([0], np.sqrt(edges[:-1] * edges[1:]), edges[-1:]))
+        weights = 1 / (self.variances + grid[:, None])
+        means = weights @ self.values / weights.sum(axis=1)
+        errors = np.sqrt(grid + 1 / weights.sum(axis=1) + self._shared)
+
+        def limit(side: int) -> float:
+            def excess(value: float) -> float:
+                return float(shares @ ndtr(side * (means - value) / errors)) - (1 - level) / 2
+
+            # Through sinh, the search is as quick for a limit far out as for one nearby.
+            def at(step: float) -> float:
+                return self.mean + side * math.sinh(step) * errors[0]
+
+            return self.scale.back(at(crossing(lambda step: excess(at(step)), 0, 30)))
+
+        return limit(-1), limit(1)
 
 
 class PooledMean(RandomEffects):

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 
 from rocwise._common.errors import InputError, check_choice, check_fraction, listed
 from rocwise._common.recorded import rows_of
-from rocwise._common.text import value_text
+from rocwise._common.text import interval_text, value_text
 from rocwise._figures.records import MOST_FOREST_ROWS, ForestDrawing
 from rocwise._inference.bootstrap import Resampling
 from rocwise._inference.comparing.shared_clusters import correlation_factors
@@ -90,16 +90,21 @@ class PooledEstimate(Estimate, Plotted):
 
     @property
     def prediction_interval(self) -> Interval:
-        """The range that holds the true value in 95% of new groups."""
+        """Where the true value in a new group is likely to lie: `prediction` at 95%."""
         return self.prediction(0.95)
 
-    def prediction(self, level: float = 0.95) -> Interval:
+    def prediction(
+        self, level: float = 0.95, method: Literal["hartung-knapp", "propagated"] = "hartung-knapp"
+    ) -> Interval:
         """The prediction interval at any level.
 
         Parameters
         ----------
         level
             The share of new groups whose true value it should hold.
+        method
+            "hartung-knapp" takes tau as known, as metafor does. "propagated" allows for the doubt
+            in tau, and so keeps its level with few or similar groups too.
 
         Returns
         -------
@@ -107,7 +112,11 @@ class PooledEstimate(Estimate, Plotted):
             It is for their true value. A sample from one of them varies by more.
         """
         level = check_fraction("level", level)
-        return PredictionInterval(*self._fit.limits(level, self._fit.tau_squared), level, METHOD)
+        check_choice("method", method, (METHOD, "propagated"))
+        fit = self._fit
+        if method == METHOD:
+            return PredictionInterval(*fit.limits(level, fit.tau_squared), level, method)
+        return PredictionInterval(*fit.propagated_limits(level), level, method)
 
     def i_squared_ci(self, level: float = 0.95) -> Interval:
         """A confidence interval for `i_squared`.
@@ -251,7 +260,7 @@ def _notes(groups: Any, name: str, effects: list[Effect], fit: MetaAnalysis) -> 
         )
     if used.sum() < FEW_GROUPS or fit.i_squared < CLEAR_SPREAD:
         notes.append(
-            "These groups show only roughly how far groups truly differ, so the prediction "
-            "interval can be too narrow."
+            "These groups show only roughly how far groups truly differ. Allowing for that, the "
+            f"95% prediction interval is {interval_text(*fit.propagated_limits(0.95))}."
         )
     return notes
