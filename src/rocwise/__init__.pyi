@@ -1,8 +1,8 @@
 from . import metrics as metrics
 from ._common.errors import InputError as InputError
 from ._files.read import read as read
-from ._inference.comparing.compare import Comparison as Comparison
 from ._inference.comparing.compare import compare as compare
+from ._inference.comparing.comparison import Comparison as Comparison
 from ._inference.estimate import Estimate as Estimate
 from ._inference.estimate import Interval as Interval
 from ._inference.planning.plan import SampleSize as SampleSize

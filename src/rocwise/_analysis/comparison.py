@@ -12,7 +12,8 @@ from rocwise._common.errors import Argument, InputError, UndefinedError
 from rocwise._common.lazy import lazy
 from rocwise._common.recorded import record_of, rows_of
 from rocwise._figures.records import Drawing
-from rocwise._inference.comparing.compare import Comparison, compare
+from rocwise._inference.comparing.compare import compare
+from rocwise._inference.comparing.comparison import Comparison
 from rocwise._inference.comparing.verdicts import worst_verdict
 from rocwise._results.access import NO_THRESHOLD, drawing_of, take_measure
 from rocwise._results.collections.comparisons import Comparisons

@@ -12,7 +12,8 @@ from rocwise._analysis.scores import ClassAnalysis
 from rocwise._common.lazy import lazy
 from rocwise._common.recorded import record_of
 from rocwise._figures.records import Drawing
-from rocwise._inference.comparing.compare import Comparison, compare
+from rocwise._inference.comparing.compare import compare
+from rocwise._inference.comparing.comparison import Comparison
 from rocwise._inference.intervals.picking import simultaneous_level
 from rocwise._results.access import cuts_by_name, drawing_of
 from rocwise._results.collections.comparisons import Comparisons

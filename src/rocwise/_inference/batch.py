@@ -3,8 +3,10 @@
 Each number of a `Statistic` becomes an array here, whose last axis runs over the tables.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,6 +59,16 @@ def lines_of_each(measure: Measure, tables: ManyTables) -> "TableLines | None":
     return measure.linearize_each(tables)
 
 
+def statistics_of_each(measure: Measure, tables: ManyTables) -> "TableStatistics | None":
+    """None if its variance takes one table at a time."""
+    lines = lines_of_each(measure, tables)
+    return None if lines is None else TableStatistics(measure, tables, lines)  # type: ignore[arg-type]
+
+
+def _power(values: Any, power: int) -> Any:
+    return math.prod([values] * power)  # Several times as quick as `**`.
+
+
 class TableDesign:
     """What a `Design` without strata knows of one table, for each of many."""
 
@@ -85,6 +97,10 @@ class TableDesign:
     def _clusters(self) -> Array:
         return np.bincount(self.tables.clusters[1], minlength=self.tables.count)
 
+    @lazy
+    def _clusters_of_class(self) -> Array:
+        return self._by_table(self._cluster_weights > 0)
+
     def _worth(self, of_clusters: Array) -> Array:
         return kish(self._by_table(of_clusters), self._by_table(of_clusters**2))
 
@@ -99,18 +115,67 @@ class TableDesign:
             return self.tables.weights
         return self.tables.sum_by_class(rows.weights * rows.sample_weight)
 
+    def total(self, values: Array) -> Array:
+        weight = self.tables.rows.weight
+        return self.tables.sum_by_class(values if weight is None else values * weight).sum(axis=0)
+
+    def at_rows(self, values: Array) -> Array:
+        return gather(values, self.tables.codes)
+
+    def remaining_share(self, influence: Array) -> float:
+        return 1.0
+
+    def _cluster_sums_by_class(self, values: Array) -> Array:
+        weight = self.tables.rows.weight
+        return self._by_cluster(values if weight is None else values * weight)
+
+    def power_sum(self, influence: Array, power: int) -> Array:
+        weight = self.tables.rows.sample_weight
+        if self.clustered:
+            return self._by_table(_power(self._cluster_sums_by_class(influence).sum(axis=0), power))
+        powers = _power(influence, power)
+        return self.total(powers if weight is None else powers * _power(weight, power - 1))
+
+    def _squared_by_class(self, products: Array) -> Array:
+        """Sums in which each row counts by its squared weight."""
+        for weight in (self.tables.rows.weight, self.tables.rows.sample_weight):
+            products = products if weight is None else products * weight
+        return self.tables.sum_by_class(products)
+
+    def squares_by_class(self, influences: Array) -> Array:
+        return self._squared_by_class(np.einsum("in,in->n", influences, influences))
+
+    def _of_spreads(self, spreads: Array, within_classes: bool) -> Array:
+        sizes = self.tables.sizes
+        return (spreads * bessel(sizes if within_classes else sizes.sum(axis=0))).sum(axis=0)
+
+    def _of_clusters(self, first: Array, second: Array, within_classes: bool) -> Array:
+        overall = bessel(self._clusters)
+        covariance = overall * self._by_table(first.sum(axis=0) * second.sum(axis=0))
+        if not within_classes:
+            return covariance
+        extra = bessel(self._clusters_of_class) - overall
+        return covariance + (extra * self._by_table(first * second)).sum(axis=0)
+
+    def row_covariance(self, influences: Array, *, within_classes: bool = False) -> Array:
+        """Shaped (statistics, statistics, tables)."""
+        count = len(influences)
+        covariance = np.empty((count, count, self.tables.count))
+        sums = list(map(self._cluster_sums_by_class, influences)) if self.clustered else []
+        for i, j in combinations_with_replacement(range(count), 2):
+            if self.clustered:
+                covariance[i, j] = self._of_clusters(sums[i], sums[j], within_classes)
+            else:
+                spreads = self._squared_by_class(influences[i] * influences[j])
+                covariance[i, j] = self._of_spreads(spreads, within_classes)
+            covariance[j, i] = covariance[i, j]
+        return covariance
+
     def variance(self, lines: "TableLines") -> Array:
-        tables, within = self.tables, lines.within_classes
-        if not self.clustered:
-            sizes = tables.sizes if within else tables.sizes.sum(axis=0)
-            return (lines.spreads[0] * bessel(sizes)).sum(axis=0)
-        terms, overall = lines.influence, bessel(self._clusters)
-        sums = self._by_cluster(terms if tables.rows.weight is None else terms * tables.rows.weight)
-        variance = overall * self._by_table(sums.sum(axis=0) ** 2)
-        if not within:
-            return variance
-        extra = bessel(self._by_table(self._cluster_weights > 0)) - overall
-        return variance + (extra * self._by_table(sums**2)).sum(axis=0)
+        within = lines.within_classes
+        if self.clustered or lines.cells is not self.tables:
+            return self.row_covariance(lines.influence[None], within_classes=within)[0, 0]
+        return self._of_spreads(lines.spreads[0], within)
 
     @lazy
     def class_sizes(self) -> Array:
@@ -159,7 +224,7 @@ class TableLines:
         assert self.gradient is not None
         return self.gradient()
 
-    @property
+    @lazy
     def influence(self) -> Array:
         """Each row's, on the value of its own table."""
         return gather(self.slopes, self.cells.of_rows)
@@ -196,6 +261,6 @@ class TableStatistics(Statistic):
 
     def limits_of_each(self, level: float) -> Array:
         """The default intervals, shaped (2, tables)."""
-        reaches = critical_values(level, np.atleast_1d(self.degrees_of_freedom))
+        reaches = critical_values(level, np.broadcast_to(self.degrees_of_freedom, self.data.count))
         limits = self.reach.limits(reaches)  # type: ignore[arg-type]
         return np.where(np.isnan(self.value), np.nan, limits)

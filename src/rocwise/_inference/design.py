@@ -85,6 +85,17 @@ class Design:
         cells = RowCells.unclassified(self._rows.sampled)
         return Design(cells, keep_clusters=self.clustered)
 
+    def total(self, values: Array) -> float:
+        """The weighted sum of one value a row; of a mask, the weight under it."""
+        weight = self._rows.weight
+        if values.dtype == np.bool_:
+            return float(np.count_nonzero(values) if weight is None else weight[values].sum())
+        return (self._rows.weights * values).sum()
+
+    def at_rows(self, value: Any) -> Any:
+        """A value of the whole table, for each of its rows."""
+        return value
+
     def unit_sums(self, values: Array | float) -> tuple[Array, Array | float]:
         """The weighted sum of one value a row over each unit, and how often each unit occurs."""
         rows = self._rows

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from rocwise._kernels.jit import Array
 
 
+@lru_cache(256)
 def critical_value(level: float, freedom: float = math.inf) -> float:
     """How many standard errors a two-sided interval of this level reaches."""
     if freedom == math.inf:

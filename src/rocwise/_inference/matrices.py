@@ -5,14 +5,14 @@ The last axis of every array runs over the groups.
 
 import numpy as np
 
-from rocwise._common.lazy import lazy
+from rocwise._common.lazy import Remembering, lazy
 from rocwise._inference.batch import TableDesign
 from rocwise._inference.design import bessel, kish
 from rocwise._kernels.jit import Array
 from rocwise._tables.grouped import ManyTables
 
 
-class Matrices:
+class Matrices(Remembering):
     """Each table's rows by their truth, and by whether they are `flagged`."""
 
     def __init__(self, tables: ManyTables, flagged: Array) -> None:

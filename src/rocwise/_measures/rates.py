@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rocwise._inference.batch import TableLines
-from rocwise._inference.distributions import critical_values
+from rocwise._inference.batch import TableLines, TableStatistics
 from rocwise._inference.intervals.rules import ENOUGH_IN_A_CELL, log_limits, ratio_limits, tilted
 from rocwise._inference.intervals.score import ScoreRegion, Share
 from rocwise._inference.linearization import Linearization
@@ -168,28 +167,34 @@ def rate_statistic(rate: Rate, cells: Cells) -> Statistic:
     return Statistic(measure, cells)
 
 
-def rate_lines_of_each(rate: Rate, cells: Matrices) -> TableLines:
+def rate_statistics_of_each(rate: Rate, cells: Matrices) -> TableStatistics | None:
+    """None if their variances or limits take one group at a time. A ratio has no limits here."""
+    if cells.tables.rows.strata or cells.tables.rows.estimated:
+        return None
+
     def gradient() -> Array:
         return _rate_gradient(rate, cells.totals.transpose(2, 0, 1)).transpose(1, 2, 0).ravel()
 
-    return TableLines(cells, rate(*cells.counts), gradient, not rate.depends_on_prevalence)  # type: ignore[arg-type]
+    def score(_: Statistic) -> Reach:
+        return Reach(partial(_extremes_of_each, rate, cells, values), "score")  # type: ignore[arg-type]
+
+    measure, values = _rate_measure(rate), rate(*cells.counts)
+    lines: Any = TableLines(cells, values, gradient, not rate.depends_on_prevalence)  # type: ignore[arg-type]
+    if not measure.proportion:
+        measure = replace(measure, interval=score)
+    batch = TableStatistics(measure, cells.tables, lines)
+    batch.design = MatrixDesign(cells)
+    return batch
 
 
 def rate_limits_of_each(rate: Rate, cells: Matrices, level: float) -> Array | None:
     """The default intervals, shaped (2, groups). None if they need one group at a time."""
-    rows, values = cells.tables.rows, rate(*cells.counts)
-    if rows.strata or rows.estimated:
+    if (batch := rate_statistics_of_each(rate, cells)) is None:
         return None
     if rate.kind == "ratio":
         return _plain_limits_of_each(rate, cells.counts, level) if cells.plain else None
-    freedoms = np.broadcast_to(MatrixDesign(cells).degrees_of_freedom, len(values))
-    reaches = critical_values(level, freedoms)
     with np.errstate(divide="ignore", invalid="ignore"):  # A group may lack a class.
-        if masks := _rate_measure(rate).proportion:
-            limits: Any = _wilson_limits(Share.of(cells, *masks), values, reaches)
-        else:
-            limits = _extremes_of_each(rate, cells, values, reaches)
-    return np.where(np.isnan(values), np.nan, limits)
+        return batch.limits_of_each(level)
 
 
 def _extremes_of_each(rate: Rate, cells: Matrices, values: Array, reaches: Array) -> Array:

@@ -9,7 +9,7 @@ from rocwise._common.text import interval_text, number_text, p_value_text
 from rocwise._figures.forest import forest_height
 from rocwise._figures.plot import draw
 from rocwise._figures.records import ForestDrawing
-from rocwise._inference.comparing.compare import Comparison
+from rocwise._inference.comparing.comparison import Comparison
 from rocwise._report import methods
 from rocwise._report.content import Answer, Cell, Page, Picture, Section, Sheet, Span
 from rocwise._report.phrases import (

@@ -41,6 +41,13 @@ class ManyTables:
         """Sums shaped (2, tables), with the negatives first. None counts the rows."""
         return np.bincount(self.halves, values, 2 * self.count).reshape(2, -1)
 
+    def extremes(self, values: Array) -> Array:
+        """The least and the most of one value a row, shaped (2, tables)."""
+        ends = np.full((2, self.count), np.nan)
+        np.fmin.at(ends[0], self.codes, values)
+        np.fmax.at(ends[1], self.codes, values)
+        return ends
+
     @lazy
     def halves(self) -> Array:
         """Each row's class and table as one code."""
@@ -156,10 +163,7 @@ class GroupTables(ManyTables):
     @property
     def score_ranges(self) -> Array:
         """Each group's lowest score and its highest, shaped (2, groups)."""
-        ends, scores = np.full((2, self.count), np.nan), as_floats(self.sample.scores)
-        np.fmin.at(ends[0], self.codes, scores)
-        np.fmax.at(ends[1], self.codes, scores)
-        return ends
+        return self.extremes(as_floats(self.sample.scores))
 
     def _buckets(self, cargo: Array) -> Buckets:
         ranked, _ = rankable(self.sample.scores, descending=self.sample.descending)

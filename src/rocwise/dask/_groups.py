@@ -1,6 +1,5 @@
 """The groups of an evaluation that Dask made."""
 
-from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NoReturn
 
@@ -13,8 +12,10 @@ from rocwise._data.rows import Rows
 from rocwise._inference.batch import Estimates
 from rocwise._kernels.jit import Array
 from rocwise._results.access import estimates_in, one_by_one, sampling_of, take_measure
+from rocwise._results.collections.comparisons import Comparisons
 from rocwise._results.collections.groups import Groups
-from rocwise._results.collections.model_groups import ModelGroups, Result
+from rocwise._results.collections.model_groups import ModelGroups
+from rocwise._results.collections.within_groups import WithinGroups
 from rocwise._results.evaluations.binary import Binary
 from rocwise._results.evaluations.models import Models
 from rocwise._results.measures import cut_of
@@ -92,14 +93,9 @@ class LargeModelGroups(ModelGroups[Models]):
     def _passing_part(self, index: int) -> Models:
         return Models(self._bundles.evaluations(index))
 
-    def _of_each(self, work: Callable[[Any, Models], Result]) -> list[Result]:
-        results: list[Result] = []
-        for first, found in self._bundles.ask(partial(_of_each, work), ALL_SCORES):
-            results += found or [
-                work(self._bundles.groups.labels[first], self._passing_part(first))
-            ]
+    def _answers(self, asked: WithinGroups) -> list[Comparisons]:
+        results: list[Comparisons] = []
+        for first, found in self._bundles.ask(asked.of_all, ALL_SCORES):
+            label = self._bundles.groups.labels[first]
+            results += found or [asked.of_one(label, self._passing_part(first))]
         return results
-
-
-def _of_each(work: Callable[[Any, Models], Result], groups: Mapping[Any, Models]) -> list[Result]:
-    return [work(label, models) for label, models in groups.items()]

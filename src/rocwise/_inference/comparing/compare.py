@@ -3,42 +3,30 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from numbers import Real
 from typing import overload
 
 import numpy as np
 
-from rocwise._common.atomic import PathLike
 from rocwise._common.errors import Argument, InputError, check_choice, check_fraction, naming
-from rocwise._common.export import saved
-from rocwise._common.recorded import Recorded
-from rocwise._common.references import Cited
-from rocwise._common.text import interval_text, p_value_text, value_text
 from rocwise._common.types import (
     Alternative,
     ComparisonMethod,
     ComparisonScale,
 )
 from rocwise._inference.bootstrap import Resampling
+from rocwise._inference.comparing.comparison import Comparison, ReaderComparison
 from rocwise._inference.comparing.contrasts import (
-    DIFFERENCE,
-    RATIO,
-    Contrast,
-    Scale,
-    Tails,
     Term,
-    value_of,
 )
 from rocwise._inference.comparing.differences import (
-    paired_contrast,
     unpaired_contrast,
 )
+from rocwise._inference.comparing.pair import Pair
 from rocwise._inference.comparing.paired import on_common_rows
+from rocwise._inference.comparing.question import Question
 from rocwise._inference.comparing.shared_clusters import group_correlation, share_clusters
 from rocwise._inference.comparing.venkatraman import CurveComparison, RocCurve, venkatraman_test
-from rocwise._inference.comparing.verdicts import Verdict, gate_markdown
-from rocwise._inference.distributions import critical_value
 from rocwise._inference.estimate import Estimate, statistic_of
 from rocwise._inference.pooling import PooledMean
 from rocwise._inference.reader_means import ReaderMean
@@ -46,116 +34,6 @@ from rocwise._inference.statistic import Statistic
 from rocwise._tables.cells import Cells
 
 _IF_PAIRWISE = " With missing='pairwise', models.compare() tests them on the rows that both have."
-
-
-@dataclass(frozen=True)
-class Comparison(Recorded, Cited):
-    """The first estimate against the second. Make one with `rocwise.compare`.
-
-    Attributes
-    ----------
-    name
-        What was compared, such as "AUC".
-    difference
-        The first minus the second; where `scale` is "ratio", the first over the second.
-    first_value, second_value
-        The two values themselves.
-    low, high, level
-        Its interval, which is two-sided for every alternative.
-    statistic, p_value
-        The test: a normal deviate, or t where one is used, and its p-value.
-    method
-        The name of the method, whose sources are in `references`.
-    alternative, margin, paired, scale
-        How the test was made.
-    verdict
-        "pass" if the interval shows that the first is at most `margin` worse, "fail" if it
-        shows that it is worse than that, and else "inconclusive".
-
-    Examples
-    --------
-    >>> import rocwise as rw
-    >>> scores = {"a": [8, 7, 6, 3, 5, 4, 2, 1], "b": [7, 2, 6, 3, 8, 4, 5, 1]}
-    >>> m = rw.models([1, 1, 1, 1, 0, 0, 0, 0], scores)
-    >>> test = rw.compare(m["a"].auc(), m["b"].auc(), margin=0.3)
-    >>> test.difference, test.verdict
-    (0.375, 'pass')
-    """
-
-    name: str
-    difference: float
-    low: float
-    high: float
-    level: float
-    statistic: float
-    p_value: float
-    method: str
-    alternative: Alternative
-    margin: float
-    paired: bool
-    verdict: Verdict
-    scale: str = "difference"
-    first_value: float = math.nan
-    second_value: float = math.nan
-
-    @property
-    def sides(self) -> str:
-        """What to add to the method's name if the test is one-sided."""
-        sided = "" if self.alternative == "two-sided" else ", one-sided"
-        return sided + (f", margin {self.margin:g}" if self.margin else "")
-
-    def to_markdown(
-        self, path: PathLike | None = None, names: tuple[str, str] = ("first", "second")
-    ) -> str:
-        """The verdict with both values, short enough for a comment on a pull request.
-
-        Parameters
-        ----------
-        path
-            A file to write as well, whole or not at all.
-        names
-            What to call the two. The tests of `Models.compare` together know their own.
-
-        Returns
-        -------
-        str
-            The Markdown, in which names show as they are.
-        """
-        if isinstance(names, str) or len(names) != 2:
-            raise InputError(f"names is {names!r}. Pass two, as in names=('new', 'old').")
-        return saved(gate_markdown({tuple(names): self}), path, "markdown")
-
-    def __str__(self) -> str:
-        return (
-            f"{self.name} {self.scale} {value_text(self.difference, self.low, self.high)}, "
-            f"{100 * self.level:g}% CI {interval_text(self.low, self.high)}, "
-            f"p {'' if self.p_value < 1e-15 else '= '}{p_value_text(self.p_value)} "
-            f"({self.method}{self.sides})"
-        )
-
-    __repr__ = __str__
-
-
-@dataclass(frozen=True, repr=False)
-class ReaderComparison(Comparison):
-    """A Comparison of the means of readers, with what a paper reports of its t statistic.
-
-    Attributes
-    ----------
-    standard_error
-        Of the difference, or of the logarithm of the ratio. NaN if the study shows no variance.
-    df
-        Hillis's degrees of freedom, which are infinite if the readers are fixed.
-    """
-
-    standard_error: float = math.nan
-    df: float = math.nan
-
-    def __str__(self) -> str:
-        freedom = f"; t = {self.statistic:.2f} on {self.df:.1f} df" if self.df < math.inf else ""
-        return super().__str__() + freedom
-
-    __repr__ = __str__
 
 
 @overload
@@ -273,96 +151,21 @@ def compare(
             "McNemar's exact test is of two paired rates, and has no margin. "
             + naming("Leave out {method} for a score test that needs neither.")
         )
-    on, margin = _scale_of(scale, terms, margin), float(margin)
-    sign = -1 if statistics[0].better == "lower" else 1
-    null = _null_value(on, -sign * margin)
-    if margin and alternative == "two-sided":
-        alternative = "greater" if sign > 0 else "less"
-
+    question = Question(terms, alternative, margin, level, method, scale, plan)
     if paired:
-        design, contrast = "paired ", paired_contrast(statistics, on, method, plan, gate=margin > 0)
+        design, contrast = "paired ", question.contrast(Pair(statistics))
     elif len(statistics) == 1:
-        design, contrast = "", unpaired_contrast(terms, on, method, plan)
+        design, contrast = "", unpaired_contrast(terms, question.scale, method, plan)
     else:
         correlation = group_correlation(statistics[0], statistics[1], plan)
         paired = share_clusters(statistics)
         design = "cluster-paired " if paired else "unpaired "
-        contrast = unpaired_contrast(terms, on, method, plan, correlation)
-    low, high, tails = _within(_possible(terms, on), contrast, null, level)
-    worst, best = sorted((sign * (low - null), sign * (high - null)))
-    test = Comparison(
-        name=" and ".join(dict.fromkeys(term.name for term in statistics)),
-        difference=on.back(contrast.difference),
-        low=on.back(low),
-        high=on.back(high),
-        level=level,
-        statistic=tails.statistic,
-        p_value=tails.p_value(alternative),
-        method=design + contrast.method,
-        alternative=alternative,
-        margin=margin,
-        paired=paired,
-        verdict="pass" if worst >= 0 else "fail" if best < 0 else "inconclusive",
-        scale=on.name,
-        first_value=value_of(terms[0]),
-        second_value=value_of(terms[1]),
-    )
+        contrast = unpaired_contrast(terms, question.scale, method, plan, correlation)
+    test = question.answer(terms, contrast, design, paired=paired)
     if paired and any(isinstance(each, ReaderMean) for each in statistics):
         error = getattr(contrast, "error", math.nan)
         return ReaderComparison(**vars(test), standard_error=error, df=contrast.freedom)
     return test
-
-
-def _scale_of(name: str | None, terms: tuple[Term, Term], margin: float) -> Scale:
-    """A margin is in the statistic's own units, unless the ratio is asked for."""
-    are_ratios = all(isinstance(t, Statistic) and t.measure.is_ratio for t in terms)
-    if name == "difference" or (name is None and (margin or not are_ratios)):
-        return DIFFERENCE
-    for term in terms:
-        if term.bounds[0] < 0 if isinstance(term, Statistic) else term <= 0:
-            what = (
-                f"{term.name} can be negative"
-                if isinstance(term, Statistic)
-                else f"one is {term:g}"
-            )
-            raise InputError(f"A ratio needs positive values, but {what}. Compare the difference.")
-    return RATIO
-
-
-def _null_value(scale: Scale, shift: float) -> float:
-    if scale is DIFFERENCE:
-        return shift
-    if shift <= -1:
-        raise InputError(
-            naming(
-                "{margin} is {given:g}, but that of a ratio is a share of the second. ",
-                given=-shift,
-            )
-            + "For 10% worse, give 0.1."
-        )
-    return math.log1p(shift)
-
-
-def _possible(terms: tuple[Term, Term], scale: Scale) -> tuple[float, float]:
-    """The least and the most that the contrast can be."""
-    (floor1, ceiling1), (floor2, ceiling2) = (
-        map(scale.to, term.bounds if isinstance(term, Statistic) else (term, term))
-        for term in terms
-    )
-    return floor1 - ceiling2, ceiling1 - floor2
-
-
-def _within(
-    possible: tuple[float, float], contrast: Contrast, null: float, level: float
-) -> tuple[float, float, Tails]:
-    """The limits and the test, both of which rule out what cannot be."""
-    z, (least, most) = critical_value(level, contrast.freedom), possible
-    low, high = contrast.limits(z)
-    if math.isnan(low) or least <= null <= most:
-        tails = contrast.test(null, z)
-    else:
-        tails = Tails.of(math.inf if null < least else -math.inf, math.inf)
-    return float(max(low, least)), float(min(high, most)), tails
 
 
 def _term(argument: str, value: object) -> Term:

@@ -96,8 +96,8 @@ class Combined:
 
     @property
     def difference(self) -> float:
-        first, second = (self.scale.to(value_of(term)) for term in self.terms)
-        return first - second
+        first, second = self.terms
+        return self.scale.to(value_of(first)) - self.scale.to(value_of(second))
 
     @property
     def freedom(self) -> float:

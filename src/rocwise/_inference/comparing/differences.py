@@ -17,23 +17,17 @@ from rocwise._inference.comparing.contrasts import (
     Wald,
 )
 from rocwise._inference.comparing.gate import Guarded
-from rocwise._inference.comparing.paired import paired_spread
-from rocwise._inference.comparing.paired_rates import (
-    are_predictive_values,
-    generalized_score,
-    matched_pairs,
-    mcnemar,
-    share_their_rows,
-)
+from rocwise._inference.comparing.pair import Pair
+from rocwise._inference.comparing.paired_rates import MatchedPairs, mcnemar
 from rocwise._inference.reader_means import CaseErrors, ReaderMean, parts_of
 from rocwise._inference.statistic import Statistic, is_spread
 
 
 def paired_contrast(
-    statistics: list[Statistic], scale: Scale, method: str | None, plan: Resampling, *, gate: bool
+    pair: Pair, scale: Scale, method: str | None, plan: Resampling, *, gate: bool
 ) -> Contrast:
     """The first minus the second, of the same rows. A `gate` gets limits that are safe for one."""
-    first, second = statistics
+    first, second = statistics = pair.statistics
     combined, resample = Combined((first, second), scale), _resamples(statistics, method)
     name = "bootstrap" if resample else first.measure.variance_method
     if math.isnan(first.value) or math.isnan(second.value):
@@ -42,22 +36,22 @@ def paired_contrast(
         return _of_readers(statistics, scale, method, plan, gate=gate)
     if method == "mcnemar":
         return mcnemar(statistics, scale)
-    if _are_one(first, second):
+    if pair.are_one():
         return Wald(0.0, 0, math.inf, name)
-    matched = method is None and share_their_rows(statistics)
-    if matched and first.cells.plain:
-        return matched_pairs(statistics, scale)
+    matched = method is None and pair.traits.share_their_rows
+    if matched and pair.traits.are_plain:
+        return _matched_pairs(pair, scale)
     if not math.isfinite(combined.difference):
         return combined
 
-    seen = paired_spread(statistics, scale, plan if resample else None)
-    is_late = first.design.has_few_survivors
+    seen = pair.spread(scale, plan if resample else None)
+    is_late = pair.traits.have_few_survivors
     base: Contrast
     if not seen.varies:
         # No variance at all says that the sample is too small to show one, not that none exists.
         base = replace(combined, correlation=seen.correlation)
     elif matched:
-        base = matched_pairs(statistics, scale)
+        base = _matched_pairs(pair, scale)
     elif method or not any(each.compared_by_limits for each in statistics):
         freedom = combined.freedom
         if (resample or is_late) and method is None:  # A small class gives a rough variance.
@@ -67,10 +61,17 @@ def paired_contrast(
     else:
         base = replace(combined, correlation=seen.correlation)
     if not seen.varies or (gate and method is None):
-        return Guarded.around(base, seen, statistics, scale)
-    if method is None and are_predictive_values(statistics) and not matched:
-        return Anchored(base, Tails.of(generalized_score(statistics), base.freedom), "kosinski")
+        effects = zip(pair.row_effects(), statistics, strict=True)
+        return Guarded.around(base, seen, max(e * scale.slope(each.value) for e, each in effects))
+    if method is None and pair.traits.are_predictive_values and not matched:
+        return Anchored(base, Tails.of(pair.generalized_score(), base.freedom), "kosinski")
     return base
+
+
+def _matched_pairs(pair: Pair, scale: Scale) -> MatchedPairs:
+    both, first_only, second_only, size = pair.matched_counts()
+    freedom = pair.statistics[0].degrees_of_freedom
+    return MatchedPairs(both, first_only, second_only, size, scale, freedom)
 
 
 def _of_readers(
@@ -89,14 +90,9 @@ def _of_readers(
         return combined
     if not is_spread(found.variance, slopes[0] * means[0].value):
         # Every reader shows the same difference, so the first can speak for them all.
-        return paired_contrast([parts_of(m)[0] for m in means], scale, method, plan, gate=gate)
+        firsts = Pair([parts_of(mean)[0] for mean in means])
+        return paired_contrast(firsts, scale, method, plan, gate=gate)
     return Wald(combined.difference, math.sqrt(found.variance), found.freedom, errors.method)
-
-
-def _are_one(first: Statistic, second: Statistic) -> bool:
-    """Whether both are the same function of one evaluation, and so equal in any sample."""
-    same_data = first.cells is second.cells or first.data is second.data
-    return same_data and (first.name, first.value) == (second.name, second.value)
 
 
 def _resamples(statistics: list[Statistic], method: str | None) -> bool:

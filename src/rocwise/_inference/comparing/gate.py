@@ -13,7 +13,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rocwise._inference.comparing.contrasts import Contrast, Revised, Scale, Tails
+from rocwise._inference.batch import TableStatistics
+from rocwise._inference.comparing.contrasts import Contrast, Revised, Tails
 from rocwise._inference.comparing.paired import Spread
 from rocwise._inference.statistic import Statistic
 from rocwise._kernels.jit import Array
@@ -41,16 +42,19 @@ def guarded_reach(variance: float, slope: float, z: float) -> float:
     return shift + math.sqrt(shift**2 + z * z * variance)
 
 
-def row_effect(statistic: Statistic) -> float:
+def row_effect(statistic: Statistic) -> Array:
     """How far one row could move a statistic: to its worst value, or as far as any row seen."""
     floor, ceiling = statistic.bounds
     room = ceiling - statistic.value if statistic.better == "lower" else statistic.value - floor
     sizes = statistic.effective_sizes
-    size = sizes.min() if statistic.line.within_classes else sizes.sum()
-    effect = room / size if math.isfinite(room) else 0.0
-    if not statistic.smooth:
-        return float(effect)
-    return float(np.fmax(effect, np.ptp(_usual_moves(statistic))))
+    fewest = sizes.min(axis=0, where=sizes > 0, initial=math.inf)  # A group may lack a class.
+    size = fewest if statistic.line.within_classes else sizes.sum(axis=0)
+    effect = np.where(np.isfinite(room), room / size, 0.0)
+    if isinstance(statistic, TableStatistics):
+        tables = statistic.data
+        moves = statistic.line.influence * (tables.weights / sizes).ravel()[tables.halves]
+        return np.fmax(effect, np.ptp(tables.extremes(moves), axis=0))
+    return np.fmax(effect, np.ptp(_usual_moves(statistic))) if statistic.smooth else effect
 
 
 def _usual_moves(statistic: Statistic) -> Array:
@@ -79,10 +83,8 @@ class Guarded(Revised):
     slope_up: float
 
     @classmethod
-    def around(
-        cls, base: Contrast, spread: Spread, statistics: list[Statistic], scale: Scale
-    ) -> "Guarded":
-        effect = max(row_effect(each) * scale.slope(each.value) for each in statistics)
+    def around(cls, base: Contrast, spread: Spread, effect: float) -> "Guarded":
+        """`effect` is the larger `row_effect` of the two, on the contrast's scale."""
         variance = spread.variance if spread.varies else 0
         down, up = (variance_slope(variance, side * spread.third, effect) for side in (-1, 1))
         return cls(base, variance, down, up)

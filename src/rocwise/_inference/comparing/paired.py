@@ -41,32 +41,46 @@ class Spread:
         return min(max(covariance / math.sqrt(first * second), -1), 1)
 
 
+def gap_line(statistics: list[Statistic], scale: Scale) -> Linearization:
+    first, second = statistics
+    terms = (scale.slope(first.value), first.line), (-scale.slope(second.value), second.line)
+    return Linearization.sum_of(terms)
+
+
+def _noise(statistics: list[Statistic], scale: Scale) -> float:
+    first, second = statistics[0].value, statistics[1].value
+    return ROUNDING * max(abs(scale.slope(first) * first), abs(scale.slope(second) * second))
+
+
 def paired_spread(statistics: list[Statistic], scale: Scale, plan: Resampling | None) -> Spread:
     """From influence values, or from the bootstrap if there is a plan for one."""
-    first, second = statistics
-    slopes = [scale.slope(each.value) for each in statistics]
-    noise = ROUNDING * max(abs(slopes[0] * first.value), abs(slopes[1] * second.value))
-    gap = Linearization.sum_of([(slopes[0], first.line), (-slopes[1], second.line)])
-    if plan is not None:
-        plan = replace(plan, within_classes=gap.within_classes, paired=True)
-        values = _replicates(statistics, plan)
-        values = [slope * each for slope, each in zip(slopes, values, strict=True)]
-        with np.errstate(invalid="ignore"):
-            gaps = values[0] - values[1]
-        error = spread(gaps)
-        return Spread(
-            error**2,
-            error > noise,
-            lambda: [spread(each) ** 2 * (spread(each) > noise) for each in values],
-            lambda: skewness(gaps) * error**3,
-        )
+    gap = gap_line(statistics, scale)
+    if plan is None:
+        variance = gap.variance(statistics[0].design)
+        return smooth_spread(statistics, scale, variance, lambda: gap.cumulant(3))
+    plan = replace(plan, within_classes=gap.within_classes, paired=True)
+    pairs = zip(statistics, _replicates(statistics, plan), strict=True)
+    values = [scale.slope(each.value) * replicates for each, replicates in pairs]
+    with np.errstate(invalid="ignore"):
+        gaps = values[0] - values[1]
+    error, noise = spread(gaps), _noise(statistics, scale)
+    return Spread(
+        error**2,
+        error > noise,
+        lambda: [spread(each) ** 2 * (spread(each) > noise) for each in values],
+        lambda: skewness(gaps) * error**3,
+    )
+
+
+def smooth_spread(
+    statistics: list[Statistic], scale: Scale, variance: float, third: Callable[[], float]
+) -> Spread:
+    """Given the cumulants that the influences of the difference show."""
 
     def own_variances() -> list[float]:
-        pairs = zip(slopes, statistics, strict=True)
-        return [slope**2 * each.variance * each.has_spread() for slope, each in pairs]
+        return [scale.slope(s.value) ** 2 * s.variance * s.has_spread() for s in statistics]
 
-    variance = gap.variance(first.design)
-    return Spread(variance, variance > noise**2, own_variances, lambda: gap.cumulant(3))
+    return Spread(variance, variance > _noise(statistics, scale) ** 2, own_variances, third)
 
 
 def on_sampled_rows(statistics: list[Statistic]) -> list[Statistic]:

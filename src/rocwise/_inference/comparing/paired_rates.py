@@ -1,14 +1,19 @@
-"""Score tests and exact tests for two proportions of the same rows."""
+"""Score tests and exact tests for two proportions of the same rows.
+
+The sums over rows also take `TableStatistics`, and then give an array with one for each table.
+"""
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 from rocwise._common.errors import InputError, naming
 from rocwise._inference.comparing.contrasts import DIFFERENCE, Anchored, Scale, Tails, crossing
-from rocwise._inference.design import kish
+from rocwise._inference.design import Design, kish
 from rocwise._inference.statistic import Statistic
 from rocwise._kernels.jit import Array
 
@@ -42,7 +47,7 @@ class MatchedPairs:
         first, second = (self.both + alone for alone in (self.first_only, self.second_only))
         return self.scale.to(first / self.size) - self.scale.to(second / self.size)
 
-    def _score(self, null: float) -> float:
+    def score(self, null: float) -> float:
         counts = self.both, self.first_only, self.second_only
         if null > 0:  # The formulas lose fewer digits below equality.
             both, first, second = counts
@@ -69,14 +74,23 @@ class MatchedPairs:
         return gap * math.inf if gap else 0.0
 
     def limits(self, z: float) -> tuple[float, float]:
-        end = 1 if self.scale is DIFFERENCE else FURTHEST_LOG_RATIO
-        start = min(max(self.difference, -end), end) if not math.isnan(self.difference) else 0
-        low = crossing(lambda null: z - self._score(null), start, -end)
-        high = crossing(lambda null: z + self._score(null), start, end)
-        return -math.inf if low == -end else low, math.inf if high == end else high
+        # Many groups or models repeat the few counts that bear on a difference.
+        both = 0 if self.scale is DIFFERENCE else self.both
+        return _score_limits(
+            MatchedPairs(both, self.first_only, self.second_only, self.size, self.scale), z
+        )
 
     def test(self, null: float, z: float) -> Tails:
-        return Tails.of(self._score(null) + 0.0, self.freedom)
+        return Tails.of(self.score(null) + 0.0, self.freedom)
+
+
+@lru_cache(1 << 12)
+def _score_limits(table: MatchedPairs, z: float) -> tuple[float, float]:
+    end, difference = 1 if table.scale is DIFFERENCE else FURTHEST_LOG_RATIO, table.difference
+    start = min(max(difference, -end), end) if not math.isnan(difference) else 0
+    low = crossing(lambda null: z - table.score(null), start, -end)
+    high = crossing(lambda null: z + table.score(null), start, end)
+    return -math.inf if low == -end else low, math.inf if high == end else high
 
 
 def share_their_rows(statistics: list[Statistic]) -> bool:
@@ -111,47 +125,44 @@ def _common_among(statistics: list[Statistic]) -> Array | None:
 
 def _marked(statistic: Statistic) -> tuple[Array, Array]:
     """Which rows are in a proportion's numerator, and which in its denominator."""
-    hits, among = (mask.ravel()[statistic.cells.of_rows] for mask in _masks(statistic))
-    return hits, among
+    cells, (hits, among) = statistic.cells, _masks(statistic)
+
+    def marked(mask: Array) -> Array:
+        tables = cells.totals.size // mask.size
+        return cells.remember(mask.tobytes(), lambda: mask.repeat(tables)[cells.of_rows])
+
+    return marked(hits), marked(among)
 
 
-def _total(statistic: Statistic, chosen: Array) -> float:
-    weight = statistic.cells.need_rows("A paired test").weight
-    return float(np.count_nonzero(chosen) if weight is None else weight[chosen].sum())
-
-
-def design_effect(statistic: Statistic, residuals: Array, counted: Array) -> float:
+def design_effect(design: Design, residuals: Array, counted: Array) -> Array:
     """The weight that is worth one plain row, for a sum of these residuals (Rao and Scott 1981).
 
     It is the sum's variance over that of plain rows. Few rows that disagree may all be light by
     chance, and clusters that happen to agree are worth no more than independent rows.
     """
-    rows = statistic.cells.need_rows("A paired test")
-    alone, weights = statistic.design.independent, rows.weights
-    plain, effect = (weights * residuals**2).sum(), 1.0
-    if rows.sample_weight is not None:
-        usual = alone.power_sum(counted, 2) / weights[counted].sum()
+    alone, plain = design.independent, design.total(residuals**2)
+    effect: Any = 1.0
+    if design.cells.weighted:
+        usual = alone.power_sum(counted, 2) / design.total(counted)
         squares = alone.power_sum(residuals, 2)
         seen, carriers = squares / plain, kish(squares, alone.power_sum(residuals, 4))
-        effect = max(seen, (carriers * seen + PRIOR_ROWS * usual) / (carriers + PRIOR_ROWS))
-    effect *= statistic.design.remaining_share(residuals)
-    if rows.cluster is not None:
-        variance = statistic.design.row_covariance(residuals[None]).item()
-        effect = np.fmax(effect, variance / plain)
-    return float(effect)
+        effect = np.maximum(seen, (carriers * seen + PRIOR_ROWS * usual) / (carriers + PRIOR_ROWS))
+    effect = effect * design.remaining_share(residuals)
+    if design.clustered:
+        effect = np.fmax(effect, design.row_covariance(residuals[None])[0, 0] / plain)
+    return effect
 
 
-def matched_pairs(statistics: list[Statistic], scale: Scale) -> MatchedPairs:
-    """The table of two proportions that `share_their_rows`, in units of plain rows."""
-    lead = statistics[0]
+def matched_counts(statistics: list[Statistic]) -> Array:
+    """The `MatchedPairs` of two proportions that `share_their_rows`, in units of plain rows."""
+    design = statistics[0].design
     (first, among), (second, _) = map(_marked, statistics)
     kinds = first & second, first & ~second, second & ~first, among
-    (both, first_only, second_only, size), effect = [_total(lead, kind) for kind in kinds], 1.0
-    if not lead.cells.plain:
-        residuals = among * (first.astype(np.float64) - second - (first_only - second_only) / size)
-        effect = design_effect(lead, residuals, among)
-    counts = both / effect, first_only / effect, second_only / effect, size / effect
-    return MatchedPairs(*counts, scale, lead.degrees_of_freedom)
+    counts = np.array(list(map(design.total, kinds)), np.float64)
+    if design.cells.plain:
+        return counts
+    gap = design.at_rows((counts[1] - counts[2]) / counts[3])
+    return counts / design_effect(design, among * (first.astype(np.float64) - second - gap), among)
 
 
 def mcnemar(statistics: list[Statistic], scale: Scale) -> Anchored:
@@ -170,8 +181,8 @@ def mcnemar(statistics: list[Statistic], scale: Scale) -> Anchored:
             "without censoring. "
             + naming("Leave out {method} for a score test that allows for the design.")
         )
-    table = matched_pairs(statistics, scale)
-    wins, losses = table.first_only, table.second_only
+    both, wins, losses, size = matched_counts(statistics).tolist()
+    table = MatchedPairs(both, wins, losses, size, scale)
     greater = float(betainc(wins, losses + 1, 0.5)) if wins else 1.0
     less = float(betainc(losses, wins + 1, 0.5)) if losses else 1.0
     tail = min(greater, less, 0.5)
@@ -181,21 +192,21 @@ def mcnemar(statistics: list[Statistic], scale: Scale) -> Anchored:
     return Anchored(table, tails, "mcnemar")
 
 
-def generalized_score(statistics: list[Statistic]) -> float:
+def generalized_score(statistics: list[Statistic]) -> Array:
     """Kosinski's (2013) weighted generalized score statistic for two predictive values."""
-    lead = statistics[0]
+    (first, second), design = statistics, statistics[0].design
     (hits1, among1), (hits2, among2) = map(_marked, statistics)
-    size1, size2 = _total(lead, among1), _total(lead, among2)
-    pooled = (size1 * lead.value + size2 * statistics[1].value) / (size1 + size2)
+    size1, size2 = design.total(among1), design.total(among2)
+    pooled = (size1 * first.value + size2 * second.value) / (size1 + size2)
     # His p(1 - p) - 2C, which only the rows that one rule alone picks out contribute to.
     hits, alone = hits1 | hits2, among1 ^ among2
     squares = (
-        _total(lead, alone & hits) * (1 - pooled) ** 2 + _total(lead, alone & ~hits) * pooled**2
+        design.total(alone & hits) * (1 - pooled) ** 2 + design.total(alone & ~hits) * pooled**2
     )
-    variance = squares / (size1 * size2)
-    if not variance:
-        return 0.0
-    if not lead.cells.plain:
-        residuals = (hits - pooled) * (among1 / size1 - among2 / size2)
-        variance *= design_effect(lead, residuals, among1 | among2)
-    return (lead.value - statistics[1].value) / math.sqrt(variance)
+    variance: Any = squares / (size1 * size2)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if not design.cells.plain:
+            shares = among1 / design.at_rows(size1) - among2 / design.at_rows(size2)
+            residuals = (hits - design.at_rows(pooled)) * shares
+            variance = variance * design_effect(design, residuals, among1 | among2)
+        return np.where(squares > 0, (first.value - second.value) / np.sqrt(variance), 0.0)

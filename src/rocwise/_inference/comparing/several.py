@@ -1,9 +1,11 @@
 """Tests of several estimates at once."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from rocwise._common.recorded import Recorded
 from rocwise._common.references import Cited
 from rocwise._common.text import p_value_text
 from rocwise._inference.bootstrap import Resampling
-from rocwise._inference.comparing.compare import Comparison
+from rocwise._inference.comparing.comparison import Comparison
 from rocwise._inference.comparing.paired import on_sampled_rows
 from rocwise._inference.distributions import upper_tail
 from rocwise._inference.reader_means import CaseErrors, Components, sampled_readers
@@ -53,6 +55,13 @@ class FTest(JointTest):
         return f"{self.df} and {self.denominator_df:.1f}"
 
 
+class GapMoments(NamedTuple):
+    """Of each statistic's gap to the first: the covariance, and each class's sum of squares."""
+
+    covariance: Array
+    by_class: Array
+
+
 def adjusted(p_values: Array, adjust: str | None) -> Array:
     """P-values that hold the family-wise error rate: "holm", "bonferroni" or None."""
     count = np.count_nonzero(~np.isnan(p_values))
@@ -83,15 +92,24 @@ def joint_level(statistics: Iterable[Statistic], level: float) -> float:
 
 
 def joint_test(
-    statistics: list[Statistic], pairs: Sequence[Comparison], method: str | None
+    statistics: list[Statistic],
+    pairs: Sequence[Comparison],
+    method: str | None,
+    moments: Callable[[], GapMoments] | None = None,
 ) -> JointTest:
-    """Of statistics of the same rows, given the two-sided test of equality of every pair."""
+    """Of statistics of the same rows, given the two-sided test of equality of every pair.
+
+    `moments` gives their `gap_moments`, if those were worked out for many tables at once.
+    """
     if len(pairs) == 1:
         return pair_as_joint(pairs[0])
     by_variance = method in ("delong", "delta") or (
         not method and all(each.smooth and not each.compared_by_limits for each in statistics)
     )
-    found = hotelling_test(statistics) if by_variance and pairs[0].scale == "difference" else None
+    found = None
+    if by_variance and pairs[0].scale == "difference":
+        statistics = statistics if moments else on_sampled_rows(statistics)
+        found = hotelling_test(statistics, moments or partial(gap_moments, statistics))
     return found or range_test([pair.p_value for pair in pairs], len(statistics))
 
 
@@ -158,19 +176,27 @@ def range_test(p_values: Sequence[float], count: int) -> JointTest:
     return JointTest(span, count - 1, p_value, "joint tukey", "range")
 
 
-def hotelling_test(statistics: list[Statistic]) -> JointTest | None:
+def gap_moments(statistics: Sequence[Statistic]) -> GapMoments:
+    lead, *others = statistics
+    influences = np.array([other.line.influence for other in others]) - lead.line.influence
+    covariance = lead.design.row_covariance(influences, within_classes=lead.line.within_classes)
+    return GapMoments(covariance, lead.design.squares_by_class(influences))
+
+
+def hotelling_test(
+    statistics: list[Statistic], moments: Callable[[], GapMoments]
+) -> JointTest | None:
     """The statistic of DeLong, DeLong and Clarke-Pearson (1988), with Hotelling's (1931) F.
 
     None if the rows are too few to show the covariance that it needs.
     """
     from scipy.special import fdtrc
 
-    lead, *others = on_sampled_rows(statistics)
+    lead, *others = statistics
     gaps = np.array([other.value - lead.value for other in others])
     if not np.isfinite(gaps).all():
         return None
-    influences = np.array([other.line.influence for other in others]) - lead.line.influence
-    covariance = lead.design.row_covariance(influences, within_classes=lead.line.within_classes)
+    covariance, by_class = moments()
     if not np.isfinite(covariance).all():
         return None
     # Models that rank alike add no degree of freedom.
@@ -179,7 +205,7 @@ def hotelling_test(statistics: list[Statistic]) -> JointTest | None:
     df = int(np.count_nonzero(varied))
     if not df or np.abs(gaps @ axes[:, ~varied]).sum() > 1e-4 * np.abs(gaps).sum():
         return None
-    freedom = _covariance_freedom(lead, influences)
+    freedom = _covariance_freedom(lead, by_class)
     if (remaining := freedom - df + 1) < df:
         return None
     statistic = float(((gaps @ axes[:, varied]) ** 2 / variances[varied]).sum())
@@ -187,9 +213,9 @@ def hotelling_test(statistics: list[Statistic]) -> JointTest | None:
     return JointTest(statistic, df, p_value, f"joint {lead.measure.variance_method}", "T-squared")
 
 
-def _covariance_freedom(lead: Statistic, influences: Array) -> float:
+def _covariance_freedom(lead: Statistic, shares: Array) -> float:
     """Satterthwaite's (1946) degrees of freedom, from each class's share of the variance."""
-    shares, sizes = lead.design.squares_by_class(influences), lead.class_sizes
+    sizes = lead.class_sizes
     if len(shares) != len(sizes):
         shares, sizes = shares.sum(keepdims=True), sizes.min(keepdims=True)
     freedom = shares.sum() ** 2 / (shares**2 / np.maximum(sizes - 1, 1)).sum()

@@ -7,13 +7,12 @@ import numpy as np
 
 from rocwise._common.errors import InputError
 from rocwise._data.rows import Rows, Strata
-from rocwise._inference.batch import TableDesign, TableLines
+from rocwise._inference.batch import TableStatistics
 from rocwise._inference.bootstrap import Resampling, replicate
 from rocwise._inference.design import bessel
-from rocwise._inference.statistic import Statistic, is_spread
+from rocwise._inference.statistic import Statistic
 from rocwise._kernels.jit import Array
 from rocwise._tables.cells import RowCells
-from rocwise._tables.grouped import ManyTables
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -58,14 +57,17 @@ def correlation_factors(statistics: Sequence[Statistic], plan: Resampling) -> "c
     return _of_length_one(csr_array((np.concatenate(terms), np.concatenate(columns), starts)))
 
 
-def factors_of_each(tables: ManyTables, lines: TableLines) -> "csr_array | None":
-    """The same for all the tables that have a value at once, if their rows have only clusters."""
+def factors_of_each(batch: TableStatistics, chosen: Array) -> "csr_array | None":
+    """The same for the tables under a mask, all at once."""
+    if not batch.design.clustered:
+        return None
     from scipy.sparse import csr_array
 
+    tables = batch.data
     with np.errstate(divide="ignore", invalid="ignore"):  # A table may lack a class.
-        varies = is_spread(TableDesign(tables).variance(lines), lines.value)
-        terms = np.where(varies[tables.codes], lines.influence * tables.rows.weights, 0)
-    sums = csr_array((terms, (tables.codes, tables.rows.cluster)))[~np.isnan(lines.value)]
+        varies = batch.design.at_rows(batch.has_spread())
+        terms = np.where(varies, batch.line.influence * tables.rows.weights, 0)
+    sums = csr_array((terms, (tables.codes, tables.rows.cluster)))[chosen]
     return _of_length_one(sums) if _overlap([sums.indices]) else None
 
 

@@ -13,13 +13,14 @@ from rocwise._common.types import Adjustment, Label
 from rocwise._figures.records import Drawing
 from rocwise._inference.batch import Estimates
 from rocwise._inference.bootstrap import Resampling
-from rocwise._inference.comparing.compare import compare
 from rocwise._inference.comparing.several import ADJUSTMENTS, joint_test
 from rocwise._inference.estimate import statistic_of
 from rocwise._results.collections.comparisons import (
     EVERY_OTHER,
+    TWO_SIDED,
     Comparisons,
     CurveComparisons,
+    every_pair,
     pairs_of,
 )
 from rocwise._results.collections.leaderboard import Leaderboard, leaderboard_of
@@ -263,16 +264,13 @@ class PairedCollection(Collection[Part]):
         shared: dict[str, Any] = {**options, "seed": seed}
         names = list(pairs_of(self._labels, self._baseline(against)))
 
-        def every_pair(results: dict[Any, Any], **changed: Any) -> dict[tuple[Any, Any], Any]:
-            return {(a, b): compare(results[a], results[b], **shared | changed) for a, b in names}
-
         if measure == "curve":
             curves = dict(zip(self, self._each(lambda part: part.curve(), None), strict=True))
-            return CurveComparisons(every_pair(curves), adjust)
+            return CurveComparisons(every_pair(curves, names, shared), adjust)
         estimates = dict(zip(self, self._each(measure, self._cuts(threshold)), strict=True))
-        pairs = of_equality = every_pair(estimates)
+        pairs = of_equality = every_pair(estimates, names, shared)
         if next(iter(pairs.values())).alternative != "two-sided":
-            of_equality = every_pair(estimates, alternative="two-sided", margin=0)
+            of_equality = every_pair(estimates, names, shared | TWO_SIDED)
         statistics = [statistic_of(estimate) for estimate in estimates.values()]
         joint = joint_test(statistics, list(of_equality.values()), options.get("method"))
         return Comparisons(pairs, adjust, joint)

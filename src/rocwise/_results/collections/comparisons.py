@@ -1,6 +1,6 @@
 """The tests of every pair among several models."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, TypeVar
@@ -12,15 +12,21 @@ from rocwise._common.errors import InputError, listed
 from rocwise._common.export import saved
 from rocwise._common.lazy import lazy
 from rocwise._common.text import interval_text, number_text, p_value_text, value_text
-from rocwise._inference.comparing.compare import Comparison
+from rocwise._inference.comparing.compare import compare
+from rocwise._inference.comparing.comparison import Comparison
+from rocwise._inference.comparing.many_pairs import Crowd, PairInCrowd
+from rocwise._inference.comparing.question import Question
 from rocwise._inference.comparing.several import JointTest, adjusted
 from rocwise._inference.comparing.venkatraman import CurveComparison
 from rocwise._inference.comparing.verdicts import gate_markdown
+from rocwise._inference.estimate import Estimate, statistic_of
 from rocwise._results.display import ROWS_SHOWN, Displayed, Summary, Table
 
 Test = TypeVar("Test", bound=Comparison | CurveComparison)
 OPERATORS = {"difference": "-", "ratio": "/"}
 MOST_PAIRS_SHOWN = 66  # Those of 12 models.
+MANY_PAIRS = 28  # Those of 8, from which on one covariance matrix is quicker.
+TWO_SIDED: dict[str, Any] = {"alternative": "two-sided", "margin": 0}
 EVERY_OTHER: Any = ...
 UNNAMED: Any = ...
 
@@ -50,6 +56,45 @@ def asked_of(parts: Any, first: Any, second: Any, measure: Any, against: Any) ->
             )
         measure = first
     return measure or parts._headline, baseline
+
+
+def every_pair(
+    results: Mapping[Any, Any], names: list[tuple[Any, Any]], options: dict[str, Any]
+) -> dict[tuple[Any, Any], Any]:
+    """`compare` of the estimates, or curves, of each two names."""
+
+    def test(first: Any, second: Any) -> Any:
+        return compare(results[first], results[second], **options)
+
+    lead = test(*names[0])  # It checks the options for all.
+    crowd = None
+    if len(names) >= max(MANY_PAIRS, len(results)) and can_share_sums(lead, options):
+        are_estimates = all(isinstance(each, Estimate) for each in results.values())
+        crowd = Crowd.of(list(map(statistic_of, results.values()))) if are_estimates else None
+    if crowd is None:
+        return {names[0]: lead} | {pair: test(*pair) for pair in names[1:]}
+    question = Question.like(lead, crowd.statistics[:2], options.get("method"))
+    place = {name: index for index, name in enumerate(results)}
+    return {(a, b): question.of_pair(PairInCrowd(crowd, place[a], place[b])) for a, b in names}
+
+
+def can_share_sums(test: Any, options: Mapping[str, Any]) -> bool:
+    """Whether more tests like this one can take their sums over rows together."""
+    if not isinstance(test, Comparison) or test.scale != "difference":
+        return False
+    return options.get("paired") in (None, True) and options.get("method") != "bootstrap"
+
+
+def pairs_table(
+    pairs: list[tuple[tuple[Any, Any], Any]], p_adjusted: Iterable[float], *columns: str
+) -> Table:
+    """One row for each two names and their test."""
+    first, second = np.array([(str(first), str(second)) for (first, second), _ in pairs]).T
+    table = Table(first=first, second=second)
+    for column in (*columns, "statistic", "p_value"):
+        table[column] = np.array([getattr(test, column) for _, test in pairs])
+    table["p_adjusted"] = np.array(list(p_adjusted))
+    return table
 
 
 def difference_cells(test: Comparison) -> list[str]:
@@ -89,12 +134,7 @@ class _Pairs(Displayed, Mapping[tuple[Any, Any], Test]):
         return {"comparisons": pairs, "adjust": self.adjust}
 
     def _table(self, *columns: str) -> Table:
-        first, second = np.array([[str(name) for name in names] for names in self.pairs]).T
-        table = Table(first=first, second=second)
-        for column in (*columns, "statistic", "p_value"):
-            table[column] = np.array([getattr(test, column) for test in self.pairs.values()])
-        table["p_adjusted"] = np.array(list(self.adjusted.values()))
-        return table
+        return pairs_table(list(self.pairs.items()), self.adjusted.values(), *columns)
 
     def _grid(
         self, headers: list[str], cells: Callable[[Test], list[str]], operator: str = "-"
@@ -146,8 +186,12 @@ class Comparisons(_Pairs[Comparison]):
 
     def table(self) -> Table:
         """One row a pair; `p_adjusted` allows for the number of pairs."""
+        return self._table(*self._columns)
+
+    @property
+    def _columns(self) -> list[str]:
         are_ratios = next(iter(self.pairs.values())).scale == "ratio"
-        return self._table(*["scale"] * are_ratios, "difference", "low", "high")
+        return [*["scale"] * are_ratios, "difference", "low", "high"]
 
     def to_markdown(self, path: PathLike | None = None) -> str:
         """A gate's verdict on all the tests, with their values, for a comment on a pull request.

@@ -12,17 +12,22 @@ from rocwise._common.errors import InputError
 from rocwise._common.lazy import lazy
 from rocwise._common.recorded import Recorded
 from rocwise._common.text import interval_text, p_value_text, value_text
-from rocwise._inference.batch import TableLines
+from rocwise._inference.batch import TableStatistics
 from rocwise._inference.bootstrap import Resampling
-from rocwise._inference.comparing.compare import Comparison
+from rocwise._inference.comparing.comparison import Comparison
 from rocwise._inference.comparing.homogeneity import Intervals, homogeneity_test, least_p_value
 from rocwise._inference.comparing.several import adjusted, joint_test
 from rocwise._inference.comparing.shared_clusters import correlation_factors, factors_of_each
 from rocwise._inference.estimate import Estimate, statistic_of
 from rocwise._inference.intervals.picking import simultaneous_level
-from rocwise._results.collections.comparisons import EVERY_OTHER, OPERATORS, Comparisons, pairs_of
+from rocwise._results.collections.comparisons import (
+    EVERY_OTHER,
+    OPERATORS,
+    TWO_SIDED,
+    Comparisons,
+    pairs_of,
+)
 from rocwise._results.display import Summary, Table
-from rocwise._tables.grouped import ManyTables
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -31,7 +36,6 @@ MOST_GROUPS_IN_TABLE = 100
 MOST_PAIRS_SHOWN = 15
 # The clearest pair is the best of so many, chosen by their intervals from so many a side.
 PAIRS_TESTED, GROUPS_SCREENED = 15, 300
-TWO_SIDED = {"alternative": "two-sided", "margin": 0}
 
 
 class LazyPairs(Mapping[tuple[Any, Any], Comparison]):
@@ -223,7 +227,7 @@ def compare_groups(
     *,
     paired: bool,
     options: Mapping[str, Any],
-    clustered: tuple[ManyTables, TableLines] | None,
+    clustered: TableStatistics | None,
 ) -> GroupComparisons:
     """Add the joint test of the groups that have a value. `estimate` gives a label's.
 
@@ -244,7 +248,7 @@ def compare_groups(
         joint = joint_test(list(statistics), tests, options.get("method"))
     else:
         if clustered and defined:
-            factors = factors_of_each(*clustered)
+            factors = factors_of_each(clustered, has_value)
         elif statistic.design.needs_rows and defined:
             plan = Resampling(options.get("n_resamples", 2000), options.get("seed", 0))
             factors = correlation_factors(list(statistics), plan)

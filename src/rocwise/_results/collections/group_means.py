@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
 from rocwise._common.errors import check_choice
 from rocwise._common.lazy import lazy
-from rocwise._inference.estimate import Estimate
+from rocwise._inference.batch import TableStatistics
+from rocwise._inference.entries import TableEntries
+from rocwise._inference.estimate import Estimate, statistic_of
+from rocwise._inference.statistic import Statistic
 from rocwise._kernels.jit import Array
 from rocwise._measures.group_means import mean_auc
 from rocwise._results.collections.pooled import PooledEstimate, pool
@@ -18,10 +21,12 @@ from rocwise._results.collections.split import Split
 from rocwise._results.curves.curve import Curve
 from rocwise._results.curves.mean_curves import mean_curve
 from rocwise._results.labelled import rekeyed
-from rocwise._results.measures import NO_THRESHOLD, NamedMeasure, Thresholds
+from rocwise._results.measures import NO_THRESHOLD, NamedMeasure, Thresholds, cut_of, take_measure
 from rocwise._tables.grouped import GroupTables
 
 GroupWeights: TypeAlias = Literal["rows", "positives", "pairs", "equal"]
+# With fewer groups, or more rows in each, one evaluation a group is as quick as a batch.
+MANY_GROUPS, SMALL_GROUP = 8, 1 << 12
 Part = TypeVar("Part")
 
 
@@ -31,6 +36,26 @@ class GroupMeans(Split[Part]):
     @lazy
     def _tables(self) -> GroupTables:
         raise NotImplementedError
+
+    def _batch(self, name: NamedMeasure, threshold: Any) -> TableStatistics | None:
+        """A measure of all groups at once; None if its variance takes one group at a time."""
+        raise NotImplementedError
+
+    def _entries(
+        self, name: NamedMeasure, threshold: Any, whole: Callable[[int], Any], level: float = 0.95
+    ) -> TableEntries | None:
+        """Each group's statistic, if a batch pays and can serve. `whole` gives its evaluation."""
+        if len(self) < MANY_GROUPS or self._rows.size > SMALL_GROUP * len(self):
+            return None
+        batch = self._batch(name, threshold)
+        if batch is None or batch.measure.is_ratio:  # Its limits differ in kind between groups.
+            return None
+
+        def statistic(index: int) -> Statistic:
+            cut = cut_of(self._labels[index], threshold)
+            return statistic_of(take_measure(whole(index), name, cut))
+
+        return TableEntries(batch, statistic, level)
 
     def pooled(
         self, measure: NamedMeasure | None = None, *, threshold: Thresholds = NO_THRESHOLD

@@ -17,14 +17,20 @@ from rocwise._data.group_labels import group_labels
 from rocwise._data.labels import Labels
 from rocwise._data.numbers import flags
 from rocwise._data.rows import Rows
-from rocwise._inference.batch import Estimates, TableLines, estimates_of_each, lines_of_each
-from rocwise._inference.comparing.compare import Comparison, compare
+from rocwise._inference.batch import (
+    Estimates,
+    TableStatistics,
+    estimates_of_each,
+    statistics_of_each,
+)
+from rocwise._inference.comparing.compare import compare
+from rocwise._inference.comparing.comparison import Comparison
 from rocwise._inference.comparing.homogeneity import LEVEL, Intervals
 from rocwise._inference.comparing.several import ADJUSTMENTS
 from rocwise._inference.estimate import Estimate
 from rocwise._inference.matrices import Matrices
 from rocwise._kernels.jit import Array
-from rocwise._measures.rates import rate_limits_of_each, rate_lines_of_each
+from rocwise._measures.rates import rate_limits_of_each, rate_statistics_of_each
 from rocwise._measures.registry import Catalogue, find_measure
 from rocwise._results.collections.comparisons import EVERY_OTHER, UNNAMED, asked_of
 from rocwise._results.collections.group_comparisons import (
@@ -193,18 +199,16 @@ class Groups(GroupMeans[Evaluation]):
         limits = () if level is None else rate_limits_of_each(rate, matrices, level)
         return None if limits is None else Estimates([rate(*matrices.counts), *limits])
 
-    def _clustered_lines(self, name: str, threshold: Any) -> tuple[GroupTables, TableLines] | None:
-        """None unless the rows have clusters and no more, and the measure is smooth."""
-        if not self._binary or self._rows.cluster is None:
+    def _batch(self, name: NamedMeasure, threshold: Any) -> TableStatistics | None:
+        if not (self._binary and isinstance(name, str)) or name in COUNTS:
             return None
-        tables, rows = self._tables, self._tables.rows
-        if rows.cluster is None or rows.strata or rows.estimated or name in COUNTS:
+        if self._tables.rows.strata or self._tables.rows.estimated:
             return None
         if measure := find_measure(name):
-            lines = lines_of_each(measure, tables)
-        else:
-            lines = rate_lines_of_each(*self._rate_at(name, threshold))
-        return (tables, lines) if lines and lines.smooth else None
+            return statistics_of_each(measure, self._tables)
+        rate, matrices = self._rate_at(name, threshold)
+        # A count's bound is the size of its own group.
+        return None if rate.kind == "count" else rate_statistics_of_each(rate, matrices)
 
     def _rate_at(self, name: str, threshold: Any) -> tuple[Rate, Matrices]:
         threshold = None if name == "prevalence" else threshold
@@ -331,9 +335,9 @@ class Groups(GroupMeans[Evaluation]):
         if found is None or len(found.columns) < len(Intervals._fields):
             found = one_by_one(map(estimate, self), LEVEL)
         pairs, intervals = LazyPairs(self._labels, test, baseline), Intervals(*found.columns)
-        lines = self._clustered_lines(chosen, threshold) if isinstance(chosen, str) else None
+        batch = None if self._rows.cluster is None else self._batch(chosen, threshold)
         return compare_groups(
-            pairs, estimate, intervals, adjust, paired=paired, options=options, clustered=lines
+            pairs, estimate, intervals, adjust, paired=paired, options=options, clustered=batch
         )
 
     @property

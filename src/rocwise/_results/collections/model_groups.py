@@ -2,46 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import product
 from typing import Any, TypeVar, Unpack
 
 import numpy as np
 
-from rocwise._common.atomic import PathLike
 from rocwise._common.errors import InputError, check_choice, listed
-from rocwise._common.export import saved
 from rocwise._common.lazy import lazy
-from rocwise._common.recorded import record_of, rows_of
-from rocwise._common.text import p_value_text
+from rocwise._common.recorded import rows_of
 from rocwise._common.types import Adjustment, Label
 from rocwise._figures.records import Drawing
-from rocwise._inference.comparing.several import adjusted
-from rocwise._inference.comparing.verdicts import gate_markdown
 from rocwise._results.collections.collection import Collection, PairedCollection
 from rocwise._results.collections.comparisons import (
     EVERY_OTHER,
-    OPERATORS,
     Comparisons,
-    difference_cells,
 )
 from rocwise._results.collections.groups import MOST_GROUPS_WITH_INTERVALS, Groups
 from rocwise._results.collections.options import PairOptions
 from rocwise._results.collections.overlaid import forest
 from rocwise._results.collections.pooled import PooledEstimate
 from rocwise._results.collections.split import Split
-from rocwise._results.display import ROWS_SHOWN, Summary, Table, estimate_row
-from rocwise._results.labelled import Labelled, counted
+from rocwise._results.collections.within_groups import ComparisonsByGroup, WithinGroups
+from rocwise._results.display import Summary, Table, estimate_row
+from rocwise._results.labelled import counted
 from rocwise._results.measures import (
     NO_THRESHOLD,
     NamedMeasure,
     Thresholds,
     cut_of,
-    stacked,
     take_measure,
 )
 
-Result = TypeVar("Result")
 Part = TypeVar("Part", bound=PairedCollection[Any])
 
 
@@ -67,7 +59,10 @@ class ModelGroups(Split[Part]):
 
     @lazy
     def _of_models(self) -> dict[Any, Groups[Any]]:
-        return {name: Groups(each, self._groups) for name, each in self.overall.items()}
+        found = {name: Groups(each, self._groups) for name, each in self.overall.items()}
+        for groups in found.values():
+            groups._lie_within_clusters = self._lie_within_clusters
+        return found
 
     def _is_by_model(self, threshold: Any) -> bool:
         if not isinstance(threshold, Mapping):
@@ -173,11 +168,8 @@ class ModelGroups(Split[Part]):
             )
         by_model = self._is_by_model(threshold := self.overall._cuts(threshold))
 
-        def compared(label: Any, models: Part) -> Comparisons:
-            cut = threshold if by_model else cut_of(label, threshold)
-            return models.compare(measure, adjust, threshold=cut, against=against, **options)
-
-        return ComparisonsByGroup(self._labels, self._of_each(compared))
+        asked = WithinGroups(measure, adjust, threshold, by_model, against, options)
+        return ComparisonsByGroup(self._labels, self._answers(asked))
 
     def pooled(
         self, measure: NamedMeasure | None = None, *, threshold: Thresholds = NO_THRESHOLD
@@ -199,9 +191,8 @@ class ModelGroups(Split[Part]):
         cuts = self._cut_of_each_model(threshold)
         return {name: self._of_models[name].pooled(measure, threshold=cuts[name]) for name in cuts}
 
-    def _of_each(self, work: Callable[[Any, Part], Result]) -> list[Result]:
-        """Of every group's label and models."""
-        return [work(label, self._passing_part(index)) for index, label in enumerate(self)]
+    def _answers(self, asked: WithinGroups) -> list[Comparisons]:
+        return asked.of_all(self)
 
     @property
     def notes(self) -> list[str]:
@@ -253,81 +244,3 @@ class _Flattened(Collection[Any]):
 
     def _key_columns(self) -> Table:
         return Table()
-
-
-class ComparisonsByGroup(Labelled[Comparisons]):
-    """A mapping from each group to the tests of the models within it.
-
-    Examples
-    --------
-    >>> import rocwise as rw
-    >>> m = rw.models([0, 1, 0, 1], {"old": [1, 2, 4, 3], "new": [1, 2, 3, 4]})
-    >>> by_group = m.by(["web", "web", "mobile", "mobile"])
-    >>> by_group.compare().table()["difference"]
-    array([-1.,  0.])
-    """
-
-    _noun = "group"
-    _nouns = "groups"
-
-    def __init__(self, labels: list[Any], tests: list[Comparisons]) -> None:
-        self._labels, self._tests = labels, tests
-
-    def _part(self, index: int) -> Comparisons:
-        return self._tests[index]
-
-    @lazy
-    def adjusted(self) -> dict[tuple[Any, Any, Any], float]:
-        """The p-value of each (group, first, second), allowing for the tests of all groups."""
-        keys = [(label, *pair) for label, tests in self.items() for pair in tests]
-        p_values = [test.p_value for tests in self._tests for test in tests.values()]
-        return dict(
-            zip(keys, adjusted(np.array(p_values), self._tests[0].adjust).tolist(), strict=True)
-        )
-
-    def table(self) -> Table:
-        """One row a pair in a group; `p_adjusted` allows for every row."""
-        table = stacked("group", {label: tests.table() for label, tests in self.items()})
-        table["p_adjusted"] = np.array(list(self.adjusted.values()))
-        return table
-
-    def to_markdown(self, path: PathLike | None = None) -> str:
-        """A gate's verdict on all the tests, with their values, for a comment on a pull request.
-
-        Parameters
-        ----------
-        path
-            A file to write as well, whole or not at all.
-
-        Returns
-        -------
-        str
-            The Markdown, in which names show as they are. It lists at most the 20 worst tests.
-        """
-        tests = {(a, b, label): self[label][a, b] for label, a, b in self.adjusted}
-        return saved(gate_markdown(tests), path, "markdown")
-
-    def _record(self) -> dict[str, Any]:
-        rows = [
-            {"group": label, "first": str(a), "second": str(b)}
-            | record_of(self[label][a, b])
-            | {"p_adjusted": p_value}
-            for (label, a, b), p_value in self.adjusted.items()
-        ]
-        return {"comparisons": rows, "adjust": self._tests[0].adjust}
-
-    def _summary(self) -> Summary:
-        lead, adjust = next(iter(self._tests[0].values())), self._tests[0].adjust or "unadjusted"
-        grid = [["", lead.scale, f"{100 * lead.level:g}% CI", "p", f"p ({adjust})"]]
-        shown = list(self.adjusted)
-        notes = []
-        if len(shown) > ROWS_SHOWN:
-            notes.append(f"The {ROWS_SHOWN} lowest p-values of {len(shown):,}; table() has all.")
-            order = np.argsort([self[label][a, b].p_value for label, a, b in shown], kind="stable")
-            shown = [shown[index] for index in order[:ROWS_SHOWN]]
-        for label, first, second in shown:
-            test = self[label][first, second]
-            name = f"{label}: {first} {OPERATORS[test.scale]} {second}"
-            p_values = map(p_value_text, (test.p_value, self.adjusted[label, first, second]))
-            grid.append([name, *difference_cells(test), *p_values])
-        return Summary(f"{lead.name} within each group (paired{lead.sides})", grid, True, notes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import compress
@@ -14,7 +15,7 @@ from rocwise._common.recorded import rows_of
 from rocwise._common.text import interval_text, value_text
 from rocwise._figures.records import MOST_FOREST_ROWS, ForestDrawing
 from rocwise._inference.bootstrap import Resampling
-from rocwise._inference.comparing.shared_clusters import correlation_factors
+from rocwise._inference.comparing.shared_clusters import correlation_factors, factors_of_each
 from rocwise._inference.estimate import Estimate, Interval, statistic_of
 from rocwise._inference.intervals.picking import picked_interval
 from rocwise._inference.pooling import METHOD, Effect, MetaAnalysis, PooledMean, unbounded_scale
@@ -205,10 +206,11 @@ class PooledEstimate(Estimate, Plotted):
 
 def pool(groups: Any, measure: NamedMeasure, threshold: Any) -> PooledEstimate:
     """Pool a measure over these groups, as far as they define it."""
-    estimates = list(groups._each(measure, threshold))
+    entries = groups._entries(measure, threshold, groups._passing_part)
+    estimates = list(map(Estimate, entries) if entries else groups._each(measure, threshold))
     check_estimates(estimates, "Pooling")
     statistics = [statistic_of(estimate) for estimate in estimates]
-    defined = [each for each in statistics if not np.isnan(each.value)] or statistics
+    defined = [each for each in statistics if not math.isnan(each.value)] or statistics
     lead = defined[0]
     if isinstance(lead.line, FittedDistance):
         raise InputError(
@@ -216,7 +218,8 @@ def pool(groups: Any, measure: NamedMeasure, threshold: Any) -> PooledEstimate:
             "fault with perfect probabilities. Pool 'observed_expected' or 'calibration_slope'."
         )
     bounds = min(each.bounds[0] for each in defined), max(each.bounds[1] for each in defined)
-    effects = [Effect.of(each, unbounded_scale(bounds)) for each in statistics]
+    scale = unbounded_scale(bounds)
+    effects = [Effect.of(each, scale) for each in statistics]
     used = np.array([effect.is_usable for effect in effects])
     if used.sum() < 2:
         having = f"only {listed(compress(groups, used))}" if used.any() else "none"
@@ -224,7 +227,10 @@ def pool(groups: Any, measure: NamedMeasure, threshold: Any) -> PooledEstimate:
             f"Pooling needs two or more groups with a defined {lead.name}, but there is "
             f"{having}. Use larger groups, or the evaluation of all rows."
         )
-    factors = correlation_factors(list(compress(statistics, used)), Resampling())
+    if entries is None:
+        factors = correlation_factors(list(compress(statistics, used)), Resampling())
+    else:
+        factors = factors_of_each(entries.batch, used)
     fit = MetaAnalysis(list(compress(effects, used)), bounds, factors)
     notes = _notes(groups, lead.name, effects, fit)
     mean = PooledMean(fit, f"pooled {lead.name}", lead.better)

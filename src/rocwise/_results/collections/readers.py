@@ -12,7 +12,8 @@ from rocwise._common.recorded import rows_of
 from rocwise._common.types import Adjustment, Label
 from rocwise._figures.records import MOST_FOREST_ROWS, Drawing, OverlayDrawing
 from rocwise._inference.bootstrap import Resampling
-from rocwise._inference.comparing.compare import ReaderComparison, compare
+from rocwise._inference.comparing.compare import compare
+from rocwise._inference.comparing.comparison import ReaderComparison
 from rocwise._inference.comparing.several import ADJUSTMENTS, reader_joint_test
 from rocwise._inference.estimate import Estimate, statistic_of
 from rocwise._results.collections.collection import Collection
