@@ -259,3 +259,10 @@ def test_tensors():
         accumulator = fed(FOUR | {"scores": kind}, truth, scores, [slice(40), slice(40, None)])
         assert_same(accumulator.to_dict(), rw.multiclass(truth, scores, scores=kind).to_dict())
     assert accumulator.result()[0].best().form.precision == "bfloat16"
+
+
+def test_a_batch_of_named_columns_may_have_no_row_left():
+    seen = rw.Accumulator(classes=["cat", "dog"])
+    seen.update(np.array(["cat"]), {"dog": [0.5], "cat": [0.5]}, frequency=[0])
+    seen.update(["dog", "cat"], {"dog": [0.8, 0.3], "cat": [0.2, 0.7]})
+    assert (seen.n_rows, seen.result().auc()) == (2, 1)

@@ -221,7 +221,7 @@ def coded_as(labels: Labels, classes: list[Any], argument: str) -> Array:
     """Each row's index into `classes`."""
     code_of = {label: code for code, label in enumerate(classes)}
     places = [code_of.get(level, -1) for level in labels.levels]
-    recode = np.array(places)
+    recode = np.array(places, np.int64)
     if -1 in places:
         row = int((recode[labels.codes] < 0).argmax())
         label = labels.levels[labels.codes[row]]
