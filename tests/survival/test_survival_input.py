@@ -28,6 +28,9 @@ def auc(*columns, at=4, **options):
         (np.where(EVENT, "death", "Censored"), {}),
         (np.where(EVENT, "dead", "alive"), {"censored": "alive"}),
         (1 - EVENT, {"censored": 1}),
+        (pd.Series(EVENT == 0, name="censored"), {"censored": 1}),
+        (pd.Series(EVENT, name="censored"), {"censored": 0}),
+        (pd.Series(EVENT, name="cens"), {}),
         (pd.Series(EVENT, dtype="category"), {"cause": 1}),
     ],
 )
@@ -49,6 +52,10 @@ def test_causes_by_name():
         ({"event": EVENT + 1, "cause": 2}, "codes 1 and 2, and no 0"),
         ({"event": np.where(EVENT, "dead", "alive")}, "no 0 for censored rows.*censored='alive'"),
         ({"event": 2 * EVENT - 1, "cause": 1}, "no 0 for censored rows"),
+        ({"event": CAUSE + 1, "cause": 2}, "codes 1, 2, 3, and no 0 for censored rows"),
+        ({"event": pd.Series(1 - EVENT, name="CNSR")}, "called 'CNSR'.*censored=1.*censored=0"),
+        ({"event": "is_censored", "data": {"is_censored": EVENT == 0}}, "called 'is_censored'"),
+        ({"score": {"m1_5y": RISK, "m1_4y": RISK}, "times": [4, 5]}, "another order: 4, 5"),
         ({"event": CAUSE, "cause": 3}, "cause is 3, but the events are 1, 2"),
         ({"event": CAUSE, "cause": 0}, "cause is 0, but the events are 1, 2"),
         ({"censored": 9}, "censored is 9, but the codes are"),
@@ -87,6 +94,7 @@ def test_refusals(changes, message):
         pd.DataFrame(BY_TIME),
         pd.DataFrame(BY_TIME, columns=["early", "late"]),
         {6: RISK[::-1], 4: RISK},
+        {"risk4": RISK, "risk6": RISK[::-1]},
     ],
 )
 def test_a_column_for_each_time(score):
@@ -125,4 +133,3 @@ def test_notes():
     backwards = rw.survival(time, event, surviving)
     assert "for probabilities of survival, take 1 minus each" in backwards.notes[0]
     assert "set direction to 'lower'" in backwards.at_time(1).notes[0]
-    assert "No row is censored" in rw.survival(time, np.arange(400) % 3 + 1, x, cause=1).notes[0]

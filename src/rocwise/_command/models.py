@@ -5,6 +5,7 @@ from typing import Any
 from rocwise._command.dataset import Dataset
 from rocwise._command.options import Scaling
 from rocwise._common.errors import InputError
+from rocwise._data.events import check_name
 from rocwise._results.evaluations.models import Models, models
 from rocwise._results.evaluations.survival_input import survival
 from rocwise._results.evaluations.survival_models import SurvivalModels
@@ -25,6 +26,7 @@ def evaluate_over_time(dataset: Dataset) -> SurvivalModels:
     assert timing.time is not None
     columns = dataset[timing.time], dataset[dataset.truth], scores
     cause, censored = dataset.label(timing.cause), dataset.censored
+    check_name(dataset.truth, timing.censored)
     return survival(*columns, cause, dataset.data.directions, censored=censored, **dataset.sampling)
 
 

@@ -1,6 +1,7 @@
 """Follow-up times, and which of them ended in censoring or in the event of interest."""
 
 import operator
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import reduce
@@ -20,6 +21,8 @@ from rocwise._kernels.jit import Array
 # The labels that can only mean censored, in any letter case. False equals 0.
 CENSORED = {0, "0", "false", "no", "n", "censored", "censor", "cens"}
 OFTEN_CENSORED = {-1, "alive", "living"}
+# CNSR is CDISC's name. Those such as "cens" and "censor" mostly stand beside 1 for an event.
+NAMED_CENSORED = r"cnsr|(is|was|right)?[ _.]?censored"
 MOST_CAUSES = 20
 ONE_TIME = "One of times"
 
@@ -75,6 +78,19 @@ def checked_times(times: Array, form: ScoreForm, events: Events, rows: Rows) -> 
     return times
 
 
+def check_name(name: str | None, censored: Any) -> None:
+    """A column that is named after censoring may well have 1 where others have 0."""
+    if censored is None and name and re.fullmatch(NAMED_CENSORED, name, re.IGNORECASE):
+        raise InputError(
+            f"The events are in a column called {name!r}. If it has 1 or true for the censored "
+            "rows, pass ",
+            Argument("censored", 1),
+            "; if for those with the event, pass ",
+            Argument("censored", 0),
+            ".",
+        )
+
+
 def split_events(labels: Labels, rows: Rows, cause: Any, censored: Any) -> Events:
     """Read the codes of the rows in use."""
     codes, levels = rows.keep_labels(labels)
@@ -84,7 +100,7 @@ def split_events(labels: Labels, rows: Rows, cause: Any, censored: Any) -> Event
             f" has the values {listed(levels, 4)}, which look like no codes of events. Check that "
             "it is not swapped with the time or the score.",
         )
-    ends = _censored_levels(labels.levels, cause, censored)
+    ends = _censored_levels(labels.levels, censored)
     causes = [level for level in sorted_levels(levels) if level not in ends]
     if not causes:
         raise InputError(Argument("event"), " shows no event: every row is censored.")
@@ -115,7 +131,7 @@ def _is(level: Any, named: Any) -> bool:
     return np.ndim(named) == 0 and bool(folded(level) == folded(named))
 
 
-def _censored_levels(levels: list[Any], cause: Any, censored: Any) -> list[Any]:
+def _censored_levels(levels: list[Any], censored: Any) -> list[Any]:
     usual = [level for level in levels if folded(level) in CENSORED]
     if censored is not None:
         named = [level for level in levels if _is(level, censored)]
@@ -136,8 +152,7 @@ def _censored_levels(levels: list[Any], cause: Any, censored: Any) -> list[Any]:
             Argument("censored", 0),
             naming(" with the {cause}."),
         )
-    are_counted = all(isinstance(level, int | float) and level > 0 for level in levels)
-    if len(levels) > 1 and not (are_counted and cause is not None):
+    if len(levels) > 1:
         # The first of some words may well be "dead", and no remedy should guess.
         likely = [level for level in levels if folded(level) in OFTEN_CENSORED]
         raise InputError(

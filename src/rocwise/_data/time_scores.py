@@ -1,5 +1,6 @@
 """Whether several columns of risks are several models, or one model at several times."""
 
+import re
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any
@@ -7,11 +8,19 @@ from typing import Any
 import numpy as np
 
 from rocwise._common.errors import InputError, listed
+from rocwise._common.text import score_text
 from rocwise._data.containers import as_array, named_columns
 
 
 def _are_times(names: list[Any]) -> bool:
     return all(isinstance(name, Real) for name in names)
+
+
+def _times_in(names: list[Any]) -> list[float]:
+    """The numbers in names such as "risk_5y", where each has one that the others lack."""
+    numbers = [set(map(float, re.findall(r"\d+(?:\.\d+)?", str(name)))) for name in names]
+    shared = set.intersection(*numbers) if numbers else set()
+    return [number for own in numbers for number in own - shared]
 
 
 def _is_matrix(score: Any) -> bool:
@@ -75,4 +84,9 @@ def columns_by_time(
                 f"{listed(times)}. Make them agree."
             )
         times = list(map(float, names))
+    elif (hinted := _times_in(names)) != times and sorted(hinted) == sorted(times):
+        raise InputError(
+            f"The columns of {argument} are named {listed(names)}, but times has another order: "
+            f"{', '.join(map(score_text, times))}. Give both in one order."
+        )
     return dict(zip(times, parts, strict=True))

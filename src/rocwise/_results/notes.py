@@ -69,8 +69,6 @@ def notes_over_time(risks: Risks, concordance: Statistic) -> list[str]:
     follow_up, notes = risks.follow_up, []
     if note := _reversed("Concordance", concordance, "an earlier event", risks.descending, None):
         notes.append(note)
-    if follow_up.is_competing.any() and not follow_up.is_censored.any():
-        notes.append("No row is censored: every other code counts as a competing event.")
     if (events := follow_up.count(follow_up.is_case)) < FEW_ROWS:
         notes.append(f"With only {counted(events, 'event')}, go by the intervals.")
     return notes

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, overload
 
 from rocwise._common.types import Column, Columns, Data, Direction, Label, Missing
-from rocwise._data.events import checked_time_list, checked_times, split_events
+from rocwise._data.events import check_name, checked_time_list, checked_times, split_events
 from rocwise._data.frames import by_name
 from rocwise._data.gaps import ItemizingIntake
 from rocwise._data.intake import Intake, check_any_rows
@@ -130,6 +130,7 @@ def survival(
     ]
     rows = intake.rows(sample_weight, frequency, cluster, strata)
     check_any_rows(rows)
+    check_name(intake.name_of("event", event), censored)
     events = split_events(codes, rows, cause, censored)
     ends = checked_times(ends, time_form, events, rows)
     follow_up = FollowUp(ends, time_form.precision, events, rows)
