@@ -97,7 +97,7 @@ class Dataset:
         if self.table is None:
             return self.conversion.notes
         notes = [*self.conversion.notes, *self.table.notes]
-        if self.data.timing.time or self.conversion.roles[self.truth] == "number":
+        if self.data.timing.time or self.conversion.roles[self.truth] == "scores":
             # An evaluation of two classes looks for itself.
             notes += [note for score in self.scores for note in heap_notes(self[score])]
         knows_cases = self.data.cluster or "case" in self.arguments

@@ -166,7 +166,7 @@ class Data:
 
     @property
     def reading_options(self) -> dict[str, Any]:
-        """The readers' options. A bare missing code holds for each score, even in a regression."""
+        """The readers' options. A bare missing code holds for each score, whatever its role."""
         codes = self.reading.missing_code or []
         named = [f"{score}={code}" for score in self.scores for code in codes if "=" not in code]
         own = {"missing": self.missing, "positive": self.positive, "missing_code": codes + named}

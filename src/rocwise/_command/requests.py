@@ -132,7 +132,7 @@ class Report(OnData):
     def roles(self) -> dict[str, str] | None:
         if self.scaling:
             return None
-        truth, scores = ("number", "number") if self.regression else ("label", "score")
+        truth, scores = ("scores", "scores") if self.regression else ("label", "score")
         if self.multiclass:
             truth, scores = "class", "class" if len(self.data.scores) == 1 else "number"
         return self.data.roles(truth, scores, {self.by: "identifier"} if self.by else {})

@@ -64,6 +64,8 @@ class Conversion:
         self._codes = codes_by_column(roles, options)
         others = options.truth, *options.predicted
         self._scores = [name for name in roles if roles[name] in SCORES and name not in others]
+        # An ordered outcome may be the one column of grades.
+        self._is_alone = len(self._scores) == 1 and roles.get(options.truth or "") != "scores"
         if len(options.predicted) > len(self._scores):
             raise InputError(naming("{predicted} names more columns than there are scores."))
         if fold(options.truth or "") in map(fold, options.predicted):
@@ -104,7 +106,7 @@ class Conversion:
                 rows = len(batch[ROW].cells)
                 batch, start = self._join.extended(reader.file, start, batch), start + rows
             for name, codes in self._codes.items():
-                batch[name] = without_codes(batch[name], codes)
+                batch[name] = without_codes(batch[name], codes, self.options.decimal)
             if truth and pooling and (pooling.names or pooling.ignored):
                 batch = pooled(batch, truth, pooling)
             if len(batch[ROW].cells):
@@ -116,10 +118,11 @@ class Conversion:
 
     def pieces(self, readers: Iterable[Reader]) -> Iterator[Piece]:
         """Convert each batch that has rows."""
-        styles, is_alone = dict.fromkeys(self.roles, Style()), len(self._scores) == 1
+        styles = dict.fromkeys(self.roles, Style())
         for reader in readers:
             scores = {
-                n: ScoreColumn(self.options, styles[n], is_alone=is_alone) for n in self.roles
+                name: ScoreColumn(self.options, styles[name], role, is_alone=self._is_alone)
+                for name, role in self.roles.items()
             }
             for batch in self._raw(reader):
                 found = {name: self._convert(name, batch, scores[name]) for name in self.roles}

@@ -10,15 +10,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from rocwise._common.errors import Argument, InputError, Message, listed, naming
-from rocwise._files.columns.data_rows import ALWAYS_MISSING
+from rocwise._files.columns.data_rows import ALWAYS_MISSING, is_word
 from rocwise._files.columns.raw import RawColumn
 from rocwise._files.formats.header import fold, holds
 from rocwise._files.messages import quoted
 from rocwise._files.options import ROW, Options
-from rocwise._files.rows import first_difference, open_rows, raw_batches
+from rocwise._files.rows import first_difference, open_rows, raw_batches, stored_names
 from rocwise._files.sources import File, find_files
 
 UNMATCHED = -1
+# R writes the id 100000 as 1e+05. Excel's 1.23E+15 has lost digits, and matches nothing.
+_AS_R_SHORTENS = r"^[1-9](\.[0-9]{1,5})?e\+(0[5-9]|1[0-4])$"
 
 
 class Join:
@@ -38,10 +40,13 @@ class Join:
             raise _ask_for_ids(files[0], other, options)
         pairs = [key.partition("=") for key in options.on]
         main_keys, keys = [pair[0] for pair in pairs], [pair[2] or pair[0] for pair in pairs]
-        sides = [(files[0], main_keys), (other, keys)]
-        self.main_names, self._names = _divided(list(names), sides, options)
+        names = list(names)
+        known = [*main_keys, *_in_header(files[0], names, options)]
+        sides = [(files[0], known), (other, [*keys, *_in_header(other, names, options)])]
+        self.main_names, self._names = _divided(names, sides, options)
         self._columns = _whole(other, [*keys, *self._names.values()], options)
-        ids = [[_whole(file, main_keys, options)[key] for key in main_keys] for file in files]
+        mains = (_whole(file, known, options) for file in files)
+        ids = [[columns[key] for key in main_keys] for columns in mains]
         self.notes: list[str] = []
         rows = self._match(ids, [self._columns[key] for key in keys], options)
         ends = np.cumsum([len(own[0].cells) for own in ids])
@@ -73,6 +78,8 @@ class Join:
         names = [columns[0].reader.file.name for columns in (main[0], other)]
         names[0] += " and the other files" * (len(main) > 1)
         sides = [pl.concat(map(_ids, main)), _ids(other)]
+        if [column.name for column in other] == [ROW] == [column.name for column in main[0]]:
+            _check_as_long(names, sides)
         for name, ids in zip(names, sides, strict=True):
             if ids.n_unique() < len(ids):
                 repeated = ids.filter(ids.is_duplicated()).unique(maintain_order=True)
@@ -102,16 +109,38 @@ class Join:
         return rows.to_numpy()
 
 
+def _check_as_long(names: Sequence[str], sides: Sequence[pl.Series]) -> None:
+    """Without ids, one absent row would give all that follow it another's partner."""
+    if len(sides[0]) != len(sides[1]):
+        raise InputError(
+            f"{names[0]} has {len(sides[0]):,} rows, but {names[1]} has {len(sides[1]):,}, and "
+            "nothing shows which are absent. Give both the same rows, with NA in place of any "
+            "empty line, or give them ids."
+        )
+
+
+def _in_header(file: File, names: Sequence[str], options: Options) -> list[str]:
+    """Where one file has no header, these names tell the other, even if no ids are named."""
+    if options.header is not False or ROW not in options.on:
+        return []
+    fields = open_rows(file, (), replace(options, header=True)).fields
+    words = filter(is_word, stored_names(_within(file, name) or name for name in names))
+    return [word for word in words if holds(fields, [word])]
+
+
 def _count(ids: pl.Series) -> str:
     return "1 id is" if len(ids) == 1 else f"{len(ids):,} ids are"
 
 
 def _ids(columns: Sequence[RawColumn]) -> pl.Series:
-    """One text for each row. 7 is the stored number 7.0, but not 007."""
+    """One text for each row. 7 is the stored number 7.0, but not 007; a day is its midnight."""
     parts = []
     for column in columns:
         ids = column.cells.cast(pl.String).fill_null("").str.strip_chars().str.normalize("NFC")
-        ids = ids.str.replace(r"^(-?[0-9]+)\.0$", "$1")
+        ids = ids.str.replace(r"^(-?[0-9]+)\.0$|^([-0-9]{10})[ T]00:00:00(\.0+)?$", "$1$2")
+        if (is_short := ids.str.contains(_AS_R_SHORTENS)).any():
+            whole = ids.cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
+            ids = whole.cast(pl.String).zip_with(is_short, ids)
         if (absent := ids.str.to_lowercase().is_in(ALWAYS_MISSING)).any():
             number = column.places[int(absent.to_numpy().argmax())]
             problem = f"column {quoted(column.name)} has no id. Fill it in, or delete the row."

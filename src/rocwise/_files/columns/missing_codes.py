@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from rocwise._common.errors import Argument, InputError, listed, naming
-from rocwise._files.columns.numbers import tidy
+from rocwise._files.columns.numbers import likely_values
 from rocwise._files.columns.raw import RawColumn
 from rocwise._files.formats.header import fold
 from rocwise._files.options import Options
@@ -37,8 +37,8 @@ def check_codes(roles: Mapping[str, str], options: Options) -> None:
             raise InputError(Argument("missing_code", text), naming(remedy))
 
 
-def without_codes(column: RawColumn, codes: Sequence[str]) -> RawColumn:
-    is_coded = _are_coded(column, codes)
+def without_codes(column: RawColumn, codes: Sequence[str], decimal: str | None) -> RawColumn:
+    is_coded = _are_coded(column, codes, decimal)
     cells = pl.select(pl.when(~is_coded).then(column.cells)).to_series()
     return replace(column, cells=cells, coded=is_coded.to_numpy())
 
@@ -46,7 +46,7 @@ def without_codes(column: RawColumn, codes: Sequence[str]) -> RawColumn:
 def refuse_bare_codes(column: RawColumn, options: Options) -> None:
     """In a column such as a time or a weight, 999 is as likely a value as a code."""
     for code in options.missing_code:
-        if "=" not in code and (is_coded := _are_coded(column, [code])).any():
+        if "=" not in code and (is_coded := _are_coded(column, [code], options.decimal)).any():
             problem = naming(
                 "which could be a value or the missing code. Name each column that has the code, "
                 "as in {here} for this one, in place of the bare {code}.",
@@ -56,8 +56,8 @@ def refuse_bare_codes(column: RawColumn, options: Options) -> None:
             raise column.error(is_coded.arg_true()[0], problem)
 
 
-def _are_coded(column: RawColumn, codes: Sequence[str]) -> pl.Series:
-    """Which cells hold a code, however it is spelt: 999, 999.0 and 999,00 are one."""
+def _are_coded(column: RawColumn, codes: Sequence[str], decimal: str | None) -> pl.Series:
+    """Which cells hold a code, however it is spelt: 9999, 9,999.0 and 9999,00 are one."""
     cells = column.cells
     numbers = pl.Series(codes).str.strip_chars().cast(pl.Float64, strict=False).drop_nulls()
     if cells.dtype.is_nested():
@@ -66,8 +66,7 @@ def _are_coded(column: RawColumn, codes: Sequence[str]) -> pl.Series:
         exact = cells.dtype if cells.dtype.is_float() else pl.Float64
         is_coded = cells.cast(exact).is_in(numbers.cast(exact).implode())
     else:
-        plain = tidy(cells.cast(pl.String)).str.replace(",", ".", literal=True)
-        is_coded = plain.cast(pl.Float64, strict=False).is_in(numbers.implode())
+        is_coded = likely_values(cells.cast(pl.String), decimal).is_in(numbers.implode())
     if not (words := column.labelled().cells).dtype.is_numeric():
         words = words.cast(pl.String).str.strip_chars().str.to_lowercase()
         is_coded |= words.is_in([code.strip().lower() for code in codes])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import polars as pl
 from numpy.typing import NDArray
 
-from rocwise._common.errors import InputError, naming
+from rocwise._common.errors import Argument, InputError, naming
 from rocwise._files.columns.data_rows import ALWAYS_MISSING, MAYBE_MISSING
 from rocwise._files.columns.grades import ask_for_levels
 from rocwise._files.columns.number_style import SOME_PERCENT, Style
@@ -61,14 +61,44 @@ def looks_numeric(tidied: pl.Series) -> pl.Series:
     return written | tidied.cast(pl.Float64, strict=False).is_not_null()
 
 
+def likely_values(cells: pl.Series, decimal: str | None) -> pl.Series:
+    """The number in each cell that has one, however the others are written.
+
+    Where either mark would do, it is `decimal`, or else the one that most of the others have.
+    """
+    distinct = cells.drop_nulls().unique()
+    point, comma = (_respelt(distinct, mark).cast(pl.Float64, strict=False) for mark in ".,")
+    has_commas = decimal == "," if decimal else comma.count() > point.count()
+    values = comma.fill_null(point) if has_commas else point.fill_null(comma)
+    return cells.replace_strict(distinct, values, default=None, return_dtype=pl.Float64)
+
+
+def _respelt(cells: pl.Series, mark: str) -> pl.Series:
+    """Rewrite what is well formed the way Polars reads it, and spoil the rest."""
+    # Moving the exponent, unlike dividing by 100, rounds only once.
+    plain = {_GROUP_MARK[mark]: "", " ": "", "'": "", mark: ".", "%": "e-2"}
+    cells, text = tidy(cells), pl.first()
+    respelt = (
+        pl.when(is_missing(cells))
+        .then(None)
+        .when(text.str.contains(_WRITTEN_WITH[mark]))
+        .then(text.str.replace_many(plain))
+        .when(text.str.contains(r"(?i)^[+-]?(inf|infinity|∞)$"))
+        .then(text.str.replace("∞", "inf"))
+        .otherwise(pl.lit("not a number"))
+    )
+    return cells.to_frame().select(respelt).to_series()
+
+
 class Numbers:
     """Converts one column of one file, batch by batch, holding it to one way of writing numbers.
 
     `style` is that of the column in the files before. The decimal mark is each file's own.
+    Only a column that `may_be_grades` is advised to name its levels.
     """
 
-    def __init__(self, decimal: str | None, style: Style) -> None:
-        self._chosen = decimal
+    def __init__(self, decimal: str | None, style: Style, *, may_be_grades: bool) -> None:
+        self._chosen, self._may_be_grades = decimal, may_be_grades
         self._mark, self._evidence = decimal, "the chosen decimal mark"
         self._is_evidence_stored: Callable[[], bool] = lambda: False
         self.style = style
@@ -107,7 +137,7 @@ class Numbers:
             if _are_truths(cells):
                 return tidy(cells).str.to_lowercase().replace(TRUTHS).cast(pl.Int64, strict=False)
             odd = (numbers.is_null() & cells.is_not_null()).arg_true()
-            plain = plain.clone().scatter(odd, self._respell(cells.gather(odd)))
+            plain = plain.clone().scatter(odd, _respelt(cells.gather(odd), self._mark or "."))
             numbers = plain.cast(pl.Float64, strict=False)
             if (refused := numbers.is_null() & plain.is_not_null()).any():
                 raise self._not_a_number(column, refused.arg_true()[0])
@@ -116,23 +146,6 @@ class Numbers:
         if self._mark == "," or (self._mark is None and numbers.is_between(100, 999).any()):
             self.style = self.style.joined(Style(expects_thousands=True))
         return _exact_integers(plain, numbers)
-
-    def _respell(self, cells: pl.Series) -> pl.Series:
-        """Rewrite what is well formed the way Polars reads it, and spoil the rest."""
-        mark, text = self._mark or ".", pl.first()
-        # Moving the exponent, unlike dividing by 100, rounds only once.
-        plain = {_GROUP_MARK[mark]: "", " ": "", "'": "", mark: ".", "%": "e-2"}
-        cells = tidy(cells)
-        respelt = (
-            pl.when(is_missing(cells))
-            .then(None)
-            .when(text.str.contains(_WRITTEN_WITH[mark]))
-            .then(text.str.replace_many(plain))
-            .when(text.str.contains(r"(?i)^[+-]?(inf|infinity|∞)$"))
-            .then(text.str.replace("∞", "inf"))
-            .otherwise(pl.lit("not a number"))
-        )
-        return cells.to_frame().select(respelt).to_series()
 
     def _refuse_commas(self, column: RawColumn, is_stored: pl.Series) -> None:
         """A spreadsheet that left 980,5 as text has stored the thousand 1.652 as a decimal."""
@@ -205,17 +218,22 @@ class Numbers:
             )
         elif not looks_numeric(text).any():
             words = text.filter(~is_missing(text) | (text.str.to_lowercase() == "none"))
-            problem = "which is not a number, nor are the cells around it. " + ask_for_levels(words)
+            remedy = ask_for_levels(words) if self._may_be_grades else "Name a column of numbers."
+            problem = "which is not a number, nor are the cells around it. " + remedy
         elif looks_numeric(cell).all():
             problem = (
                 f"which does not agree with {self._evidence}: the column mixes decimal points and "
                 "commas. Write all its numbers one way."
             )
         else:
+            grades = "; if the scores are grades, name them in order with {levels}"
             problem = naming(
                 "which is not a number. Correct the cell, or delete the row if it holds units, a "
-                "total or a note. If it stands for no value, name it with {missing_code}; if the "
-                "scores are grades, name them in order with {levels}."
+                "total or a note. If it stands for no value, name it with {code}"
+                + (f"{grades}." if self._may_be_grades else "."),
+                code=Argument("missing_code")
+                if self._may_be_grades
+                else Argument("missing_code", f"{column.name}={cell.item()}"),
             )
         return column.error(row, problem)
 

@@ -31,9 +31,9 @@ class ScoreColumn:
     `is_alone` says that no other column is a score.
     """
 
-    def __init__(self, options: Options, style: Style, *, is_alone: bool) -> None:
+    def __init__(self, options: Options, style: Style, role: str, *, is_alone: bool) -> None:
         self._options, self._is_alone = options, is_alone
-        self.numbers = Numbers(options.decimal, style)
+        self.numbers = Numbers(options.decimal, style, may_be_grades=role != "number")
         self._classes: dict[str, str] = {}  # the spelling of each label so far, by its key
 
     def convert(
