@@ -51,7 +51,7 @@ def binary_page(analysis: BinaryAnalysis) -> Page:
     name = analysis.evaluation.name or "a score"
     title = f"Evaluation of {column_name(name)}{_as_predictor(analysis, 'a predictor')}"
     page = Page(title, _about(analysis), [*analysis.notes], analysis.sampling)
-    auc, cut_answers = analysis["auc"], _cut_answers(analysis)
+    auc, _ = analysis["auc"], analysis.cut  # Several of the tasks need these.
     page.methods += _methods([analysis], analysis)
     _, _, whole, views = analysis.side_by_side(
         [
@@ -61,7 +61,7 @@ def binary_page(analysis: BinaryAnalysis) -> Page:
             lambda: [*_other_views(analysis)],
         ]
     )
-    page.answers = [*_quality(analysis, auc, "How good is it?"), *cut_answers]
+    page.answers = [*_quality(analysis, auc, "How good is it?"), *_cut_answers(analysis)]
     if textbook := _textbook_cells(page, [analysis]):
         first, *rest = whole.rows
         whole = whole._replace(rows=[first, [TEXTBOOK, *textbook], *rest], caption=WHY_TEXTBOOK)
