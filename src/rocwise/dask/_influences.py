@@ -5,10 +5,8 @@ A range knows which cell of its own table each such column has joined. So rows n
 """
 
 from collections.abc import Sequence
-from contextlib import ExitStack
-from itertools import repeat
+from itertools import islice, repeat
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -25,22 +23,16 @@ def with_influences(
     placed: RowStore, traces: Sequence[ThinTrace], slopes: Sequence[Sequence[OwnSlopes]]
 ) -> RowStore:
     """The same records, in which the row's columns have given way to its influences."""
-    runner, starts = placed.runner, np.cumsum([0, *placed.tables]).tolist()
-    with ExitStack() as stack:
-        returned = []
-        for trace, of_ranges in zip(traces, slopes, strict=True):
-            tasks = trace.asked(
-                _sent_back,
-                map(constant, of_ranges),
-                trace.need_ranges().ways_back,
-                repeat(runner.folder),
-            )
-            sent = stack.enter_context(runner.passing(tasks, "Finding influences"))
-            returned.append(dealt(sent, starts[-1], runner))
-        of_tables = list(zip(*returned, strict=True))
+    runner, folder, senders = placed.runner, placed.runner.folder, []
+    for trace, of_ranges in zip(traces, slopes, strict=True):
+        ways_back = trace.need_ranges().ways_back
+        senders += trace.asked(_sent_back, map(constant, of_ranges), ways_back, repeat(folder))
+    # All scores in one exchange, or the pieces of the first would wait in memory for the last.
+    with runner.passing(senders, "Finding influences") as sent:
+        returned = iter(dealt(sent, sum(placed.tables), runner))
         tasks = [
-            task(_at_home, part, of_tables[start:stop], runner.folder)
-            for part, start, stop in zip(placed.parts, starts, starts[1:], strict=False)
+            task(_at_home, part, list(islice(returned, tables)), list(map(len, slopes)), folder)
+            for part, tables in zip(placed.parts, placed.tables, strict=True)
         ]
         parts, _ = runner.persist(tasks, "Giving rows their influences")
     return placed._replace(parts=parts)
@@ -52,12 +44,14 @@ def _sent_back(view: View, own: OwnSlopes, way_back: Divided, folder: Path | Non
 
 
 def _at_home(
-    tables: Sequence[Kept], returned: Sequence[Sequence[list[Array]]], folder: Path | None
-) -> tuple[list[Kept], Any]:
+    tables: Sequence[Kept], returned: Sequence[list[Array]], ranges: list[int], folder: Path | None
+) -> tuple[list[Kept], None]:
+    """Each table got a piece from every range. Each score in turn has so many `ranges`."""
     kept = []
-    for placed, of_scores in zip(map(fetch, tables), returned, strict=True):
+    for placed, pieces in zip(map(fetch, tables), map(iter, returned), strict=True):
         records = with_scores(placed, np.float64)
-        for place, pieces in enumerate(of_scores):
-            records["scores"][:, place] = np.concatenate(pieces).take(placed["scores"][:, place])
+        for place, count in enumerate(ranges):
+            influences = np.concatenate(list(islice(pieces, count)))
+            records["scores"][:, place] = influences.take(placed["scores"][:, place])
         kept.append(keep(records, folder))
     return kept, None
