@@ -39,6 +39,19 @@ def test_a_paired_test_allows_for_how_few_remain_at_risk():
     assert test.low < normal.low
 
 
+def test_equal_predictive_values_are_seldom_told_apart_with_few_at_risk():
+    """About three rows remain. Referred to the normal distribution, 1 in 8 would be."""
+    rng, rejected = np.random.default_rng(0), []
+    for _ in range(150):
+        frailty = rng.normal(size=200)
+        fails, leaves = rng.exponential(2 * np.exp(-frailty)), rng.exponential(0.28, 200)
+        if (time := np.minimum(fails, leaves)).max() > 1:
+            scores = {name: frailty + rng.normal(size=200) for name in "ab"}
+            m = rw.survival(time, fails < leaves, scores).at_time(1)
+            rejected.append(rw.compare(*(ev.at(0.3).ppv for ev in m.values())).p_value < 0.05)
+    assert np.mean(rejected) < 0.05
+
+
 def test_a_table_has_concordance_up_to_each_time():
     table = SV.table("concordance", "uno", times=[0.3, 0.8])
     for name, method in (("concordance", "harrell"), ("uno", "uno")):

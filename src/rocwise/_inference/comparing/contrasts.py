@@ -115,7 +115,7 @@ class Combined:
     def _limits_of(self, term: Term, z: float) -> tuple[float, float]:
         if not isinstance(term, Statistic):
             return self.scale.to(term), self.scale.to(term)
-        limits = term.limits(_same_tail(z, self.freedom, term.degrees_of_freedom))
+        limits = term.limits(same_tail(z, self.freedom, term.degrees_of_freedom))
         return self.scale.to(limits.low), self.scale.to(limits.high)
 
     def _joint_reach(self, a: float, b: float) -> float:
@@ -206,7 +206,7 @@ def _or_else(value: float, otherwise: float) -> float:
     return otherwise if math.isnan(value) else value
 
 
-def _same_tail(t: float, freedom: float, other: float) -> float:
+def same_tail(t: float, freedom: float, other: float) -> float:
     """The value that has the same tail on `other` degrees of freedom, which are no fewer."""
     if freedom == other:
         return t

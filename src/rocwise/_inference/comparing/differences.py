@@ -15,6 +15,7 @@ from rocwise._inference.comparing.contrasts import (
     Tails,
     Term,
     Wald,
+    same_tail,
 )
 from rocwise._inference.comparing.gate import Guarded
 from rocwise._inference.comparing.pair import Pair
@@ -45,7 +46,10 @@ def paired_contrast(
         return combined
 
     seen = pair.spread(scale, plan if resample else None)
-    is_late = pair.traits.have_few_survivors
+    is_late, freedom = pair.traits.have_few_survivors, combined.freedom
+    if (resample or is_late) and method is None:  # A small class gives a rough variance.
+        sizes = first.design.class_sizes if is_late else first.effective_sizes
+        freedom = min(freedom, max(float(sizes.min()) - 1, 1))
     base: Contrast
     if not seen.varies:
         # No variance at all says that the sample is too small to show one, not that none exists.
@@ -53,10 +57,6 @@ def paired_contrast(
     elif matched:
         base = _matched_pairs(pair, scale)
     elif method or not any(each.compared_by_limits for each in statistics):
-        freedom = combined.freedom
-        if (resample or is_late) and method is None:  # A small class gives a rough variance.
-            sizes = first.design.class_sizes if is_late else first.effective_sizes
-            freedom = min(freedom, max(float(sizes.min()) - 1, 1))
         base = Wald(combined.difference, math.sqrt(seen.variance), freedom, name)
     else:
         base = replace(combined, correlation=seen.correlation)
@@ -64,7 +64,9 @@ def paired_contrast(
         effects = zip(pair.row_effects(), statistics, strict=True)
         return Guarded.around(base, seen, max(e * scale.slope(each.value) for e, each in effects))
     if method is None and pair.traits.are_predictive_values and not matched:
-        return Anchored(base, Tails.of(pair.generalized_score(), base.freedom), "kosinski")
+        score = pair.generalized_score()
+        score = math.copysign(same_tail(abs(score), freedom, base.freedom), score)
+        return Anchored(base, Tails.of(score, base.freedom), "kosinski")
     return base
 
 
