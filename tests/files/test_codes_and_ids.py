@@ -5,7 +5,9 @@ import shlex
 from datetime import date, datetime
 from pathlib import Path
 
+import numpy as np
 import polars as pl
+import pyreadstat
 import pytest
 from click.testing import CliRunner
 
@@ -106,3 +108,27 @@ def test_the_command_asks_which_way_a_column_of_censoring_runs():
     command = "report rows.csv --time AVAL --truth CNSR --score p"
     assert "--censored 1" in run(command)
     assert run(f"{command} --censored 1")["models"][0]["concordance"]["value"] == 1
+
+
+@pytest.mark.parametrize("suffix", ["sav", "dta"])
+def test_a_code_that_only_its_label_calls_missing_gets_a_note(suffix):
+    rows = pl.DataFrame({"y": [0, 0, 1, 1, 0], "rating": [1, 2, 3, 4, 5]})
+    words = {"rating": {1: "Normal", 4: "Abnormal", 5: "Not done", 6: "Unknown"}}
+    getattr(pyreadstat, f"write_{suffix}")(rows, f"rows.{suffix}", variable_value_labels=words)
+    command = f"report rows.{suffix} --truth y --score rating"
+    (note,) = (note for note in run(command)["notes"] if "labelled" in note)
+    assert note.endswith("add --missing-code rating=5.")
+    record = run(f"{command} --missing-code rating=5")
+    assert record["models"][0]["auc"]["value"] == 1
+    assert "labelled" not in " ".join(record["notes"])
+
+
+def test_lists_of_numpy_numbers_are_read_as_pandas_writes_them():
+    lists = [list(row) for row in np.array([[0.75, 0.25], [0, 1]])]
+    write("rows.csv", "y,p", f'0,"{lists[0]}"', f'1,"{lists[1]}"')
+    assert rw.read("rows.csv", ["y", "p"])["p"].tolist() == [0.25, 1]
+
+
+def test_many_different_words_are_not_taken_for_grades():
+    write("rows.csv", "y,p", *(f"{row % 2},tensor(0.{row})" for row in range(10, 50)))
+    assert "Write each as a bare number" in run("report rows.csv --truth y --score p")

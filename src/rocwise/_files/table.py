@@ -15,6 +15,7 @@ from rocwise._data.heaps import heap_notes
 from rocwise._files.columns import detection_limits, labels
 from rocwise._files.columns.detection_limits import Beyond
 from rocwise._files.columns.labels import Coded
+from rocwise._files.columns.missing_codes import notes_on_labelled
 from rocwise._files.columns.number_style import Style
 from rocwise._files.columns.numbers import Converted
 from rocwise._files.conversion import Conversion, Origin, Piece
@@ -51,9 +52,12 @@ class FileTable:
 
     @property
     def notes(self) -> list[str]:
-        return [
+        notes = [
             detection_limits.note_on(name, own) for name, own in self.beyond.items() if own.any()
         ]
+        for name, values in self.columns.items():
+            notes += notes_on_labelled(name, values, self.value_labels(name))
+        return notes
 
     def explain(self, error: RowError, column: str | None) -> InputError:
         """Reword an error about a row, or its cell in `column`, so that it names the place."""

@@ -8,6 +8,7 @@ from rocwise._common.errors import Argument, Message, listed, naming
 from rocwise._data.label_pairs import folded, known_pair
 from rocwise._files.columns.raw import RawColumn
 
+MOST_GRADES = 30
 _SCALE = "none;very low;low|mild;mid|medium|moderate|intermediate;high|severe;very high"
 _RANKS = {word: rank for rank, words in enumerate(_SCALE.split(";")) for word in words.split("|")}
 
@@ -27,7 +28,11 @@ def _as_levels(words: Sequence[str]) -> Argument:
 
 def ask_for_levels(cells: pl.Series) -> Message:
     """The remedy for a column of words."""
-    words = cells.filter(cells.str.to_lowercase().is_first_distinct()).head(30).to_list()
+    words = (
+        cells.filter(cells.str.to_lowercase().is_first_distinct()).head(MOST_GRADES + 1).to_list()
+    )
+    if len(words) > MOST_GRADES:
+        return Message("Write each as a bare number, or name another column.")
     if order := _usual_order(words):
         return naming("Add {order} to rank these grades.", order=_as_levels(order))
     return naming(

@@ -25,7 +25,7 @@ def holds_lists(cells: pl.Series) -> bool:
     some = cells.drop_nulls().head(1000)
     if not (some >= "[").any():  # Digits sort first, so plain numbers leave here at little cost.
         return False
-    some = some.filter(~is_missing(tidy(some)))
+    some = _bare(some.filter(~is_missing(tidy(some))))
     are_lists = some.str.contains(_WRITTEN) | some.str.contains(_WRITTEN_VECTOR)
     return 4 * are_lists.sum() > 3 * len(some)
 
@@ -61,6 +61,11 @@ def element_of(column: RawColumn, place: int) -> pl.Series:
     return cells if absent is None else cells.set(pl.Series(absent), None)
 
 
+def _bare(cells: pl.Series) -> pl.Series:
+    """A list of NumPy's numbers is written as [np.float64(0.2), np.float64(0.8)]."""
+    return cells.str.replace_all(r"np\.float\d+\(([^)]*)\)", "$1")
+
+
 def _as_lists(column: RawColumn) -> pl.Series:
     cells = column.cells
     if cells.dtype == pl.String:
@@ -72,7 +77,7 @@ def _as_lists(column: RawColumn) -> pl.Series:
 
 
 def _parsed(column: RawColumn) -> pl.Series:
-    cells = column.cells.set(is_missing(tidy(column.cells)), None)
+    cells = _bare(column.cells.set(is_missing(tidy(column.cells)), None))
     if cells.str.contains(_WRITTEN_VECTOR).all():
         try:
             return cells.str.json_decode(_VECTOR)

@@ -1,15 +1,25 @@
 """Values such as 999 that a study writes where it has none."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import polars as pl
 
-from rocwise._common.errors import Argument, InputError, listed, naming
+from rocwise._common.errors import Argument, InputError, Message, listed, naming
+from rocwise._files.columns.cells import as_text
 from rocwise._files.columns.numbers import likely_values
 from rocwise._files.columns.raw import RawColumn
 from rocwise._files.formats.header import fold
 from rocwise._files.options import Options
+
+_NO_VALUE = re.compile(
+    r"(?i)\b(missing|unknown|refus\w+|declined|lost|invalid|inapplicable|n/a"
+    r"|not (done|known|tested|measured|assessed|recorded|available|applicable)"
+    r"|no (answer|data|result)|do(n.?t| not) know)\b"
+)
 
 
 def codes_by_column(roles: Mapping[str, str], options: Options) -> dict[str, list[str]]:
@@ -54,6 +64,23 @@ def refuse_bare_codes(column: RawColumn, options: Options) -> None:
                 code=code,
             )
             raise column.error(is_coded.arg_true()[0], problem)
+
+
+def notes_on_labelled(name: str, values: Any, value_labels: Mapping[str, str]) -> list[Message]:
+    """Codes that a file does not declare as missing, although their labels say so."""
+    if not value_labels or not isinstance(values, np.ndarray) or values.ndim > 1:
+        return []
+    held = set(map(as_text, np.unique(np.ma.compressed(values)).tolist()))
+    return [
+        Message(
+            f"Column {name!r} holds {code}, which is labelled {label!r} and counts as a number. ",
+            naming(
+                "To leave those rows out, add {it}.", it=Argument("missing_code", f"{name}={code}")
+            ),
+        )
+        for code, label in value_labels.items()
+        if code in held and _NO_VALUE.search(label)
+    ]
 
 
 def _are_coded(column: RawColumn, codes: Sequence[str], decimal: str | None) -> pl.Series:
