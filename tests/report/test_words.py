@@ -122,6 +122,12 @@ def test_an_error_has_a_baseline_that_follows_the_weights(write):
     assert f"RMSE of always the mean {np.std([1, 2, 3] + [10] * 5):.3f}" in text
 
 
+def test_a_ratio_has_one_method_though_a_cut_leaves_a_cell_empty(write):
+    text = write(rw.binary(pd.Series([0, 0, 1, 0, 1, 1], name="1"), [1, 2, 3, 4, 5, 6])).text
+    assert text.rpartition("selects it.")[2].count("LR+") == 1
+    assert "the rows with column 1 = “1”" in text
+
+
 def test_a_term_is_linked_once_and_other_text_stays_text():
     linked = Links(["AUC", "Precision (PPV) and NPV"])("<b> AUC, auc_2, “NPV”, PPV, AUC")
     anchor = '<a class="term" href="#term-{}">{}</a>'.format

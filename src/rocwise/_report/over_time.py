@@ -106,8 +106,9 @@ def survival_page(job: SurvivalJob) -> Page:
         f"The task is to tell which rows have {event} soonest. Of {counted(sv.n_rows, 'row')}, "
         f"{sizes}. A report on the event by one chosen time also has cuts and calibration."
     )
-    title = f"{'Comparison' if several else 'Evaluation'} of {names} over time"
-    title += f", against {lead.outcome}" * bool(lead.outcome)
+    predicts = f" as {'predictors' if several else 'a predictor'} of {lead.outcome}"
+    title = f"{'Comparison' if several else 'Evaluation'} of {names}"
+    title += f"{predicts * bool(lead.outcome)} over time"
     page = Page(title, about, [*job.notes], lead.sampling)
     text = (
         "Given two rows of which one is known to have had the event first, it ranks them the right "
