@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
+from operator import iadd
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from rocwise._inference.intervals.rules import ranking_limits
 from rocwise._inference.linearization import Linearization
 from rocwise._inference.statistic import Measure, Reach, Statistic
 from rocwise._kernels.jit import Array
-from rocwise._kernels.threads import run_all, threads_for
+from rocwise._kernels.threads import gather, run_all, threads_for
 from rocwise._measures.means import (
     mean_of_defined,
     pairs_size,
@@ -30,6 +31,8 @@ from rocwise._tables.counts import running_totals
 
 # Classes are summed in this many runs whatever the number of threads, so that sums repeat exactly.
 RUNS = 8
+# Searches among the scores of a larger class miss the cache, and sorting all rows is quicker.
+MOST_MEMBERS_TO_SEARCH = 1 << 18
 # Each area of a stack of tables, and its gradient. They need no scores, so coarse tables serve.
 FORMULAS = {
     AUC: (areas.auc, areas.auc_gradient),
@@ -72,7 +75,8 @@ def _defined(scores: ClassScores) -> list[int]:
 def _slopes(area: Measure, totals: Array) -> Array:
     formula, gradient = FORMULAS[area]
     with np.errstate(divide="ignore", invalid="ignore"):  # Cells ahead of every row are empty.
-        return np.nan_to_num(gradient(totals, float(formula(totals))))
+        slopes = gradient(totals, float(formula(totals)))
+    return slopes if np.isfinite(slopes.sum()) else np.nan_to_num(slopes)
 
 
 def _reweighted(area: Measure, weights: Array, of_rows: Array, width: int) -> Array:
@@ -91,14 +95,14 @@ def _layouts(scores: ClassScores) -> Callable[[], dict[int, tuple[Array, int]]]:
 
 def _sum_over_classes(scores: ClassScores, term: Callable[[int], Array]) -> Array:
     def total(run: Array) -> Array:
-        sums = np.zeros(scores.rows.size)
-        for index in run.tolist():
+        sums = term(int(run[0]))
+        for index in run[1:].tolist():
             sums += term(index)
         return sums
 
     classes = _defined(scores)
     runs = np.array_split(classes, min(RUNS, len(classes)))
-    return np.sum(run_all(total, runs, threads_for(scores.matrix.size)), axis=0)
+    return reduce(iadd, run_all(total, runs, threads_for(scores.matrix.size)))
 
 
 def _mean(area: Measure, by_size: bool, scores: ClassScores) -> Linearization:
@@ -109,7 +113,10 @@ def _mean(area: Measure, by_size: bool, scores: ClassScores) -> Linearization:
     within_classes = area is AUC and not by_size and isinstance(scores, ExclusiveScores)
 
     def influence_through(index: int) -> Array:
-        size, table = scores.sizes[index], (scores.table if area is AUC else scores.sample)(index)
+        size = scores.sizes[index]
+        is_coarse = area is AUC and size <= MOST_MEMBERS_TO_SEARCH
+        table = (scores.table if is_coarse else scores.sample)(index)
+        of_rows = table.of_rows  # First, since ranking the rows yields the totals for free.
         slopes = _slopes(AUC, table.totals) if area is AUC else area.linearize(table).slopes()
         if area is AUC and size > 1 and not within_classes and cluster is None:
             slopes[1] *= np.sqrt(bessel(size))  # The correction that a class of its own would get.
@@ -117,8 +124,11 @@ def _mean(area: Measure, by_size: bool, scores: ClassScores) -> Linearization:
         if by_size or lone:
             # A class that rests on one row shows no variance, so its gap to the others stands in.
             slopes[1] += (values[index] - value) / scores.weights[index]
+        own = gather((shares[index] * slopes).ravel(), of_rows)
+        if len(own) == scores.rows.size:
+            return own
         influence = np.zeros(scores.rows.size)
-        influence[scores.used(index)] = (shares[index] * slopes).ravel()[table.of_rows]
+        influence[scores.used(index)] = own
         return influence
 
     def reweighted(weights: Array) -> Array:

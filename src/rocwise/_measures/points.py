@@ -14,6 +14,7 @@ from typing import Literal
 import numpy as np
 
 from rocwise._common.errors import check_fraction
+from rocwise._inference.design import Design
 from rocwise._inference.intervals.envelope import Envelope, region_at
 from rocwise._inference.intervals.resolution import unresolved
 from rocwise._inference.intervals.rules import ks_reach, wilson
@@ -34,6 +35,24 @@ CHORD = 4
 ENOUGH_TO_RESAMPLE = 10
 
 
+def shows_slope(sample: Sample, rows_in_play: float) -> bool:
+    """Whether a measure that rests on so many of its rows can be given a gradient."""
+    enough = min(sample.sizes.min(), rows_in_play) >= ENOUGH_ROWS
+    return bool(sample.rows is not None and sample.sizes.sum() >= LARGE_SAMPLE and enough)
+
+
+def jumps_near(sample: Sample, of_class: int, share: float) -> bool:
+    """Whether chance may move the cut that flags this share of a class across many tied rows.
+
+    The measure then takes one of two values, and no slope describes it.
+    """
+    flagged = sample.counts.flagged[of_class]
+    error = math.sqrt(share * (1 - share) / Design(sample).class_sizes[of_class]) * flagged[-1]
+    first, last = flagged.searchsorted(share * flagged[-1] + np.array([-CHORD, CHORD]) * error)
+    steps = np.diff(flagged[max(first - 1, 0) : last + 1])
+    return bool(first < last and steps.max() > error)
+
+
 def _at_a_point(
     sample: Sample,
     formula: Callable[[Array], Array],
@@ -41,14 +60,11 @@ def _at_a_point(
     rows_in_play: Callable[[float], float],
 ) -> Linearization:
     value = float(formula(sample.totals))
-    enough = min(sample.sizes.min(), rows_in_play(value)) >= ENOUGH_ROWS
-    is_large = sample.rows is not None and sample.sizes.sum() >= LARGE_SAMPLE and enough
-    return of_roc_curve(
-        sample, value, formula, partial(gradient, sample, value) if is_large else None
-    )
+    slopes = partial(gradient, sample, value) if shows_slope(sample, rows_in_play(value)) else None
+    return of_roc_curve(sample, value, formula, slopes)
 
 
-def _gradient_at(totals: Array, cut: float, by_fpr: float, by_tpr: float) -> Array:
+def gradient_at(totals: Array, cut: float, by_fpr: float, by_tpr: float) -> Array:
     """Of a weighted sum of FPR and sensitivity. A fractional cut flags a part of one column."""
     flagged, weights = (cut - np.arange(totals.shape[1])).clip(0, 1), totals.sum(axis=1)
     rates = np.einsum("ck,k->c", totals, flagged) / weights
@@ -82,16 +98,20 @@ def rate_at(given: Literal["specificity", "fpr", "sensitivity", "fnr"], bound: f
         ends = np.clip([x - reach, x + reach], 0, 1)
         slope = (np.diff(envelope.height(ends)) / np.diff(ends)).item()
         by_fpr, by_tpr = (-1, slope) if mirror else (-slope, 1)
-        return _gradient_at(sample.totals, cut_of(sample), by_fpr, by_tpr)
+        return gradient_at(sample.totals, cut_of(sample), by_fpr, by_tpr)
 
     def rows_along(statistic: Statistic) -> Array:
         return statistic.class_sizes[-int(mirror)]
 
+    def linearize(sample: Sample) -> Linearization:
+        rows = sample.sizes[int(mirror)] * rarer
+        if shows_slope(sample, rows) and jumps_near(sample, int(mirror), least if mirror else x):
+            rows = 0
+        return _at_a_point(sample, formula, gradient, lambda _: rows)
+
     return Measure(
         f"{wanted} at {RATES[given].label} {bound:.15g}",
-        lambda sample: _at_a_point(
-            sample, formula, gradient, lambda _: sample.sizes[int(mirror)] * rarer
-        ),
+        linearize,
         lambda statistic: Reach(partial(envelope_of(statistic.data).limits, x), "score"),
         needs=near(TPR, least) if mirror else near(FPR, x),
         citation="Linnet 1987",
@@ -120,7 +140,7 @@ def _equal_error_gradient(sample: Sample, value: float) -> Array:
     run, rise = _rates(sample, last) - _rates(sample, max(first - 1, 0))
     before, after = (_rates(sample, cut).sum() for cut in (crossing - 1, crossing))
     cut = crossing - (after - 1) / (after - before)
-    return _gradient_at(sample.totals, cut, rise / (run + rise), -run / (run + rise))
+    return gradient_at(sample.totals, cut, rise / (run + rise), -run / (run + rise))
 
 
 def _equal_error_interval(statistic: Statistic) -> Reach:
@@ -130,11 +150,11 @@ def _equal_error_interval(statistic: Statistic) -> Reach:
     def limits(z: float) -> tuple[float, float]:
         # Zoom in on both places where the line of equal errors leaves the envelope.
         inner, outer, ends = np.full(2, value), np.array([0.0, 1.0]), np.arange(2)
+        sides, steps = np.array([1.0, -1.0]), np.arange(17)[:, None] / 16
         for _ in range(7):
-            rates = np.linspace(inner, outer, 17)
-            lowest, highest = envelope.limits(rates, z)
-            plausible = np.where(ends, lowest <= 1 - rates, highest >= 1 - rates)
-            last = plausible[1:-1].cumprod(axis=0).sum(axis=0)
+            rates = inner + steps * (outer - inner)
+            plausible = sides * (envelope.limit(rates[1:-1], sides * z) - (1 - rates[1:-1])) >= 0
+            last = np.logical_and.accumulate(plausible).sum(axis=0)
             inner, outer = rates[last, ends], rates[last + 1, ends]
         return inner[0], inner[1]
 
@@ -165,7 +185,7 @@ def _widest_gap(sample: Sample) -> tuple[int, int]:
 
 def _ks_gradient(sample: Sample, _: float) -> Array:
     cut, sign = _widest_gap(sample)
-    return _gradient_at(sample.totals, cut, -sign, sign)
+    return gradient_at(sample.totals, cut, -sign, sign)
 
 
 def _ks_interval(statistic: Statistic) -> Reach:

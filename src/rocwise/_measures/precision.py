@@ -1,4 +1,7 @@
-"""Precision at a recall, and among the rows that are flagged first."""
+"""Precision at a recall, and among the rows that are flagged first.
+
+As for the other `points` of a curve, tests resample them unless the sample shows a slope.
+"""
 
 import math
 from functools import partial
@@ -9,6 +12,7 @@ import numpy as np
 
 from rocwise._common.errors import InputError, UndefinedError, check_fraction
 from rocwise._common.text import count_text
+from rocwise._inference.design import Design
 from rocwise._inference.intervals.envelope import region_at
 from rocwise._inference.intervals.resolution import unresolved
 from rocwise._inference.intervals.rules import ks_reach, tilted, unseen_sag, wilson
@@ -23,20 +27,23 @@ from rocwise._inference.linearization import Linearization
 from rocwise._inference.needs import TPR, Needs, Window, flagged_axis, near
 from rocwise._inference.statistic import Measure, Reach, Statistic
 from rocwise._kernels.jit import Array
+from rocwise._measures.points import CHORD, gradient_at, jumps_near, shows_slope
 from rocwise._measures.ranking import pool_runs
 from rocwise._tables.counts import running_totals
 from rocwise._tables.rates import ppv
 from rocwise._tables.sample import Sample
+
+CLASSES = np.array([[0], [1]])
 
 
 def precision_at_recall(recall: float) -> Measure:
     """The highest precision of any cut that has at least this recall."""
     recall = check_fraction("recall", recall, closed=True)
 
-    def precisions(totals: Array) -> Array:
+    def precisions(totals: Array, least: float = recall) -> Array:
         """At every cut; -1 where it falls short of the recall, or flags nobody."""
         fp, tp = np.moveaxis(running_totals(totals), -2, 0)
-        enough = (tp >= (recall - 1e-15) * tp[..., -1:]) & (tp > 0)
+        enough = (tp >= (least - 1e-15) * tp[..., -1:]) & (tp > 0)
         return np.divide(tp, tp + fp, out=np.full(tp.shape, -1.0), where=enough)
 
     def highest(totals: Array) -> Array:
@@ -46,9 +53,22 @@ def precision_at_recall(recall: float) -> Measure:
     def best_cut(sample: Sample) -> int:
         return int(precisions(sample.totals).argmax())
 
+    def gradient(sample: Sample, value: float) -> Array:
+        """That at a fixed cut, and that of moving the cut to keep the recall."""
+        totals, cut = sample.totals, best_cut(sample)
+        reach = CHORD * math.sqrt(recall * (1 - recall) / Design(sample).class_sizes[1])
+        ends = max(recall - reach, 0), min(recall + reach, 1)
+        before, after = (precisions(totals, end).max() for end in ends)
+        moving = gradient_at(totals, cut, 0, (before - after) / (ends[1] - ends[0]))
+        flagged = np.arange(totals.shape[1]) < cut
+        return moving + flagged * (CLASSES - value) / sample.counts.flagged[:, cut].sum()
+
     def linearize(sample: Sample) -> Linearization:
-        corners = partial(pool_runs, sample, 0, 1)
-        return Linearization(sample, float(highest(sample.totals)), highest, coarsest=corners)
+        value, corners = float(highest(sample.totals)), partial(pool_runs, sample, 0, 1)
+        is_smooth = shows_slope(sample, sample.sizes[1] * min(recall, 1 - recall))
+        is_smooth = is_smooth and not jumps_near(sample, 1, recall)
+        slopes = partial(gradient, sample, value) if is_smooth else None
+        return Linearization(sample, value, highest, slopes, coarsest=corners)
 
     def interval(statistic: Statistic) -> Reach:
         """The curve is moved all round the score region, and the recall is found anew on each."""
@@ -103,6 +123,17 @@ def _precision_of_first(flagged: Array, weight: Array) -> Array:
     return (before + (weight - start) / (stop - start) * (after - before)) / weight
 
 
+def _gradient_of_first(sample: Sample, count: float, value: float) -> Array:
+    """One more row among the first pushes out a row at their edge."""
+    reach, tp = sample.counts.flagged.sum(axis=0), sample.counts.tp
+    share, size = count / reach[-1], Design(sample).class_sizes.sum()
+    step = CHORD * math.sqrt(share * (1 - share) / size)
+    ends = reach[-1] * np.clip([share - step, share + step], 0, 1)
+    at_edge = (np.diff(np.interp(ends, reach, tp)) / np.diff(ends)).item()
+    flagged = ((count - reach[:-1]) / np.diff(reach)).clip(0, 1)
+    return (flagged * (CLASSES - at_edge) - share * (value - at_edge)) / count
+
+
 def precision_at_flagged(count: float) -> Measure:
     """The positive share of the `count` rows that come first; with weights, of so much weight."""
     if not isinstance(count, Real) or isinstance(count, bool) or not 1 <= count < math.inf:
@@ -130,7 +161,10 @@ def precision_at_flagged(count: float) -> Measure:
             )
 
         value = float(_precision_of_first(sample.counts.flagged, np.array(min(count, total))))
-        return Linearization(sample, value, precision, coarsest=partial(pool_runs, sample, 0, 1))
+        share, corners = count / total, partial(pool_runs, sample, 0, 1)
+        is_smooth = shows_slope(sample, sample.sizes.sum() * min(share, 1 - share))
+        slopes = partial(_gradient_of_first, sample, count, value) if is_smooth else None
+        return Linearization(sample, value, precision, slopes, coarsest=corners)
 
     def interval(statistic: Statistic) -> Reach:
         """Both the share of rows that is flagged and the precision among them are moved."""

@@ -19,6 +19,8 @@ from rocwise._tables.rates import Rate
 
 # For each cell, the matrix that has 1 there.
 NUDGES = np.eye(4).reshape(2, 2, 2, 2)
+# Each has thousands of directions, and so many stay in cache.
+REGIONS_AT_ONCE = 8
 
 
 def proportion(label: str, hits: Array, among: Array, *, within_classes: bool = False) -> Measure:
@@ -94,12 +96,11 @@ def _region(statistic: Statistic) -> ScoreRegion:
     return ScoreRegion.of(statistic.cells, 2 if statistic.line.within_classes else 3)
 
 
-def _extremes(
-    rate: Rate, region: ScoreRegion, total: float, value: float, z: float
-) -> tuple[float, float]:
-    values = rate(*(total * share for share in region.boundary(z)))
-    ends = np.fmin.reduce(values, initial=value), np.fmax.reduce(values, initial=value)
-    low, high = np.array(ends).clip(*_bounds(rate, total))
+def _extremes(rate: Rate, region: ScoreRegion, total: Any, value: Any, z: Any) -> tuple[Any, Any]:
+    """Of one region, or of a block whose numbers are all shaped (groups, 1)."""
+    values, (floor, ceiling) = rate(*(total * s for s in region.boundary(z))), _bounds(rate, total)
+    ends = [end(end.reduce(values, axis=-1, keepdims=True), value) for end in (np.fmin, np.fmax)]
+    low, high = np.minimum(np.maximum(ends, floor), ceiling)[..., 0]
     return low, high
 
 
@@ -201,9 +202,12 @@ def _extremes_of_each(rate: Rate, cells: Matrices, values: Array, reaches: Array
     groups = copies = np.arange(len(values))
     if cells.plain:  # Equal counts then have equal limits.
         _, groups, copies = np.unique(cells.counts, return_index=True, return_inverse=True, axis=1)
-    regions = ScoreRegion.of_each(cells, 3 if rate.depends_on_prevalence else 2, groups)
-    numbers = np.array([sum(cells.counts), values, reaches])[:, groups].tolist()
-    return np.array(list(map(partial(_extremes, rate), regions, *numbers)))[copies.ravel()].T
+    blocks = np.array_split(groups, -(-len(groups) // REGIONS_AT_ONCE))
+    regions = ScoreRegion.of_each(cells, 3 if rate.depends_on_prevalence else 2, blocks)
+    numbers = np.array([sum(cells.counts), values, reaches])[..., None]
+    pairs = zip(regions, blocks, strict=True)
+    found = [_extremes(rate, region, *numbers[:, block]) for region, block in pairs]
+    return np.concatenate(found, axis=1)[:, copies.ravel()]
 
 
 def _plain_limits_of_each(rate: Rate, counts: tuple[Array, ...], level: float) -> Array:

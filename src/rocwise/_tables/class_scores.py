@@ -25,6 +25,8 @@ from rocwise._tables.one_vs_one import all_but_each, one_vs_rest_aucs, pairwise_
 from rocwise._tables.sample import PLAIN, Classes, RowSample
 
 UNNAMED, RIGHT_OR_WRONG = Classes(True, False), Classes("right", "wrong")
+# With more classes, looking rows up among each one's few scores is quicker than counting pairs.
+FEW_CLASSES = 12
 
 
 def coarse_table(scores: Array, is_positive: Array, rows: Rows) -> Cells:
@@ -204,6 +206,8 @@ class ExclusiveScores(ClassScores):
 
     @lazy
     def aucs(self) -> Array:
+        if self.rows.weight is None and self.count <= FEW_CLASSES:
+            return super().aucs
         return one_vs_rest_aucs(self.matrix, self.truth, self.rows.weight)
 
     @lazy

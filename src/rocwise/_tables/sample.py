@@ -169,12 +169,23 @@ class RowSample(Sample):
         return cells
 
     @lazy
+    def squares(self) -> Array:
+        rows = self.rows
+        if rows.sample_weight is None or self.clustered or is_computed(self, "of_rows"):
+            return super().squares
+        # Finding each row's cell would miss the cache three times a row.
+        if rows.frequency is None and self.n_scores == rows.size:
+            return self.totals**2
+        columns = self.scores, self.is_positive, rows.weights * rows.sample_weight
+        return Counts.of(*columns, descending=self.descending).totals
+
+    @lazy
     def row_classes(self) -> Array:
         return self.is_positive.view(np.uint8)
 
     @lazy
     def sizes(self) -> Array:
-        if self.rows.weight is not None:
+        if self.rows.frequency is not None:
             return super().sizes
         positives = np.count_nonzero(self.is_positive)
         return np.array([self.rows.size - positives, positives], np.float64)

@@ -10,6 +10,7 @@ import numpy as np
 from rocwise._data.rows import Rows
 from rocwise._inference.bootstrap import Resampling, replicate, skewness, spread
 from rocwise._inference.comparing.contrasts import Scale
+from rocwise._inference.comparing.joint_cells import joint_cells
 from rocwise._inference.design import equal_rows
 from rocwise._inference.linearization import Linearization
 from rocwise._inference.statistic import ROUNDING, Statistic
@@ -125,6 +126,9 @@ def on_common_rows(statistics: list[Statistic]) -> list[Statistic]:
 
 def _replicates(statistics: list[Statistic], plan: Resampling) -> list[Array]:
     cells = statistics[0].cells
+    if tables := joint_cells(statistics):
+        pairs = zip(tables, statistics, strict=True)
+        return [replicate(table, each.line.reweighted, plan) for table, each in pairs]
     if cells.rows is not None:
         return [each.replicates(plan) for each in statistics]
     for each in statistics:

@@ -16,6 +16,12 @@ def region_at(sample: Trace, cut: int, dimensions: int = 2) -> ScoreRegion:
     return ScoreRegion.of(sample.split_at(sample.counts.threshold_of(cut)), dimensions)
 
 
+def _raising(directions: Array) -> Array:
+    """Those that no other beats both ways, about a quarter. One of them raises a curve most."""
+    ranked = directions[:, directions[0].argsort()[::-1]]
+    return ranked[:, ranked[1] <= np.minimum.accumulate(ranked[1])]
+
+
 class Envelope:
     """Limits for the height of a ROC curve, or of its mirror image, near one cut.
 
@@ -27,7 +33,7 @@ class Envelope:
     ) -> None:
         region = region_at(sample, cut)
         order = slice(None, None, -1 if mirror else 1)
-        self.sizes, self.directions = region.sizes[order], region.directions[order]
+        self.sizes, self._raising = region.sizes[order], _raising(region.directions[order])
         self.flagged, self.mirror, self.straight = sample.counts.flagged, mirror, straight
 
     def height(self, x: Array) -> Array:
@@ -40,16 +46,22 @@ class Envelope:
             cut = fp.searchsorted(reached + 1e-15 * fp[-1], "right") - 1
         height = up[cut]
         if self.straight:
-            onward = (cut + (-1 if self.mirror else 1)).clip(0, last)
+            onward = np.maximum(cut - 1, 0) if self.mirror else np.minimum(cut + 1, last)
             run = np.where(onward == cut, 1, across[onward] - across[cut])
             height = height + (up[onward] - height) * (reached - across[cut]) / run
         return (1 - height / up[-1] if self.mirror else height / up[-1]).clip(0, 1)
 
-    def limits(self, x: Array | float, z: float) -> tuple[Array, Array]:
-        """The lowest and highest plausible height at each x."""
-        x, (across, up) = np.asarray(x)[..., None], z * self.directions
+    def limit(self, x: Array, z: Array) -> Array:
+        """The highest plausible height at each x or, where z is negative, the lowest."""
+        x, z = x[..., None], z[..., None]
+        across, up = z * self._raising[0], z * self._raising[1]
         seen = (x + across * np.sqrt(x * (1 - x) / self.sizes[0])).clip(0, 1)
         heights = wilson(self.height(seen), self.sizes[1], -up)
         heights *= unseen_sag(x, self.sizes[0], np.maximum(-across, 0))
-        kept = 1 if self.straight else resolved(x[..., 0], self.sizes[0])  # A step can be to 0.
-        return heights.min(axis=-1) * kept, heights.max(axis=-1)
+        return np.where(z[..., 0] < 0, heights.min(axis=-1), heights.max(axis=-1))
+
+    def limits(self, x: float, z: float) -> tuple[float, float]:
+        """The lowest and highest plausible height at x."""
+        lowest, highest = self.limit(np.array(x), np.array([-z, z]))
+        kept = 1 if self.straight else resolved(x, self.sizes[0])  # A step can be to 0.
+        return lowest * kept, highest

@@ -33,7 +33,8 @@ FEWEST_IN_A_CELL, ENOUGH_IN_A_CELL = 2, 5
 def wilson(share: Any, size: Any, z: Any) -> Array:
     """Wilson's (1927) limit for a proportion: the lower for negative z, else the upper."""
     spread = z * np.sqrt(share * (1 - share) * size + z**2 / 4)
-    limit = np.clip((share * size + z**2 / 2 + spread) / (size + z**2 + 1e-300), 0, 1)
+    limit = (share * size + z**2 / 2 + spread) / (size + z**2 + 1e-300)
+    limit = np.minimum(np.maximum(limit, 0), 1)
     return np.where(z < 0, np.minimum(limit, share), np.maximum(limit, share))
 
 
@@ -47,7 +48,7 @@ def credible_size(seen: Any, worst: Any, errors: float, prior: float = PRIOR_ERR
 
 def tilted(share: Any, factor: Any) -> Any:
     """The share whose odds are `factor` times as high."""
-    if np.all(factor == 1):
+    if not np.count_nonzero(factor != 1):
         return share
     return share * factor / (share * factor + (1 - share) + TINY)
 

@@ -9,14 +9,15 @@ Shares also take `Matrices`. Each number is then an array, with one for each gro
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from rocwise._common.lazy import lazy
 from rocwise._inference.design import Design
 from rocwise._inference.intervals.rules import PRIOR_WEIGHTED_ERRORS, credible_size, tilted, wilson
 from rocwise._inference.matrices import Matrices, MatrixDesign
-from rocwise._kernels.jit import Array
+from rocwise._kernels.jit import Array, frozen
 from rocwise._tables.cells import Cells
 
 NEGATIVE = np.array([[True, True], [False, False]])
@@ -26,6 +27,7 @@ PROPORTIONS = (FLAGGED, NEGATIVE), (FLAGGED, ~NEGATIVE), (~NEGATIVE, NEGATIVE | 
 CELL_AXES = 0, 1
 # The directions in which a region is searched lie on a grid of so many.
 LATITUDES, LONGITUDES = 41, 96
+UNCORRELATED = {dimensions: frozen(np.eye(dimensions)) for dimensions in (2, 3)}
 
 
 class Share(NamedTuple):
@@ -136,36 +138,47 @@ class ScoreRegion:
         self.fpr, self.tpr, self.prevalence = shares
         self.sizes = np.array([self.fpr.size, self.tpr.size])
         self.correlation_root = correlation_root
-        self.directions = np.einsum(
-            "ij,jd->id", correlation_root, unit_vectors(len(correlation_root))
-        )
+
+    @lazy
+    def directions(self) -> Array:
+        root = self.correlation_root
+        return np.einsum("...ij,jd->i...d", root, unit_vectors(root.shape[-1]))
 
     @classmethod
     def of(cls, cells: Cells, dimensions: int) -> "ScoreRegion":
         return cls(*_shares_and_root(cells, dimensions))
 
     @classmethod
-    def of_each(
-        cls, cells: Matrices, dimensions: int, groups: Iterable[int]
-    ) -> Iterator["ScoreRegion"]:
-        """One at a time, since each has thousands of directions."""
+    def of_each(cls, cells: Matrices, dimensions: int, blocks: Iterable[Array]) -> Iterator[Self]:
+        """For a block of groups at a time, whose numbers are shaped (groups, 1)."""
         shares, roots = _shares_and_root(cells, dimensions)
-        numbers = np.array([np.broadcast_arrays(*share) for share in shares])
-        for group in groups:
-            own = [Share(*each) for each in numbers[..., group].tolist()]
-            yield cls(own, roots if cells.plain else roots[group])
+        numbers = np.array([np.broadcast_arrays(*share) for share in shares])[..., None]
+        for groups in blocks:
+            own = [Share(*each) for each in numbers[:, :, groups]]
+            yield cls(own, roots if cells.plain else roots[groups])
 
-    def boundary(self, z: float) -> tuple[Array, Array, Array, Array]:
+    def boundary(self, z: Any) -> tuple[Array, Array, Array, Array]:
         """Confusion matrices of total weight 1, as (tp, fp, fn, tn), all round the region."""
-        moves = z * self.directions
-        prevalence = self.prevalence.limit(moves[2]) if len(moves) == 3 else self.prevalence.value
-        return expected_cells(self.fpr.limit(moves[0]), self.tpr.limit(moves[1]), prevalence)
+        root, shares = self.correlation_root, (self.fpr, self.tpr, self.prevalence)
+        is_round = root is UNCORRELATED[root.shape[-1]]
+        moves = _distinct_moves(len(root)) if is_round else [(m, None) for m in self.directions]
+        limits = [None, None, self.prevalence.value]
+        for axis, (steps, places) in enumerate(moves):
+            found = shares[axis].limit(z * steps)
+            limits[axis] = found if places is None else found.take(places, axis=-1)
+        return expected_cells(*limits)
+
+
+@cache
+def _distinct_moves(dimensions: int) -> list[Any]:
+    """Along each axis, and every direction's place among them. Each occurs four times or more."""
+    return [np.unique(moves, return_inverse=True) for moves in unit_vectors(dimensions)]
 
 
 def _shares_and_root(cells: Cells | Matrices, dimensions: int) -> tuple[list[Share], Array]:
     shares = [Share.of(cells, *masks) for masks in PROPORTIONS]
     if cells.plain:
-        return shares, np.eye(dimensions)
+        return shares, UNCORRELATED[dimensions]
     slopes = [
         _fitted(among, cells) * (_fitted(hits, cells) - share.value)
         for share, (hits, among) in zip(shares, PROPORTIONS[:dimensions], strict=False)
