@@ -17,6 +17,7 @@ from rocwise._common.recorded import record_of, rows_of
 from rocwise._inference.estimate import Interval
 from rocwise._kernels.threads import run_all, threads_for
 from rocwise._results.access import (
+    count_ahead,
     cuts_by_name,
     has_probabilities,
     outcome_of,
@@ -164,6 +165,8 @@ class BinaryAnalysis(ScoreAnalysis):
     def side_by_side(self, tasks: Iterable[Callable[[], Any]]) -> list[Any]:
         """Do tasks that pass over its rows, on as many threads as those deserve."""
         threads = threads_for(self.evaluation.n_rows) if self.sampling.has_rows else 1
+        if threads > 1:
+            count_ahead(self.evaluation)
         return run_all(operator.call, [*tasks], threads)
 
     def overlap(self) -> None:

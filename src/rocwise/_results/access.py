@@ -98,6 +98,14 @@ def cut_table(evaluation: Any, thresholds: Iterable[Number | None]) -> CutTable:
     return CutTable(trace.counts, trace.n_scores + 1, source.has_hull)
 
 
+def count_ahead(evaluation: Binary) -> None:
+    """Make the count table of rows in memory, which tasks on several threads would each make."""
+    sample = evaluation._sample
+    if not sample.plain:
+        _ = sample.of_rows if sample.clustered else sample.squares
+    _ = sample.counts.flagged
+
+
 def form_of(evaluation: Binary) -> ScoreForm:
     """The precision and the unit in which a threshold meets its scores."""
     return evaluation._sample.form
