@@ -87,3 +87,27 @@ def test_the_remedy_never_guesses_that_death_is_censoring():
 def test_times_without_a_unit_of_their_own_are_refused(time, remedy):
     with pytest.raises(rw.InputError, match=remedy):
         rw.survival(time, EVENT, RISK)
+
+
+@pytest.mark.parametrize("measure", ["calibration_slope", "calibration_intercept", "ici"])
+def test_fitted_measures_are_compared_between_groups(measure):
+    site = np.arange(120) % 2
+    alone = [rw.survival(*(c[site == k] for c in (TIME, EVENT, RISK))).at_time(0.5) for k in (0, 1)]
+    attribute = measure.removeprefix("calibration_")
+    apart = rw.compare(*(getattr(ev.calibration(), attribute) for ev in alone), paired=False)
+    test = SV.at_time(0.5).by(site).compare(0, 1, measure)
+    assert (test.low, test.high) == pytest.approx((apart.low, apart.high))
+
+
+@pytest.mark.parametrize("measure", ["calibration_slope", "ppv"])
+def test_a_measure_is_pooled_alike_by_either_way_to_its_time(measure):
+    site, cut = np.arange(120) % 3, {"threshold": 0.5} if measure == "ppv" else {}
+    first = SV.at_time(0.5).by(site).pooled(measure, **cut)
+    second = SV.by(site).pooled(f"{measure}@time=0.5", **cut)
+    assert (*first.ci(), first.rule) == (*second.ci(), second.rule)
+    assert first.rule == "score >= 0.5" * bool(cut)
+
+
+def test_concordance_of_one_weighted_pair_has_a_gate():
+    m = rw.survival([1, 2], [1, 0], {"right": [2, 1], "wrong": [1, 2]}, sample_weight=[1.5, 0.2])
+    assert m.compare(margin=0.1)["right", "wrong"].verdict == "inconclusive"

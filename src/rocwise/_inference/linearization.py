@@ -166,7 +166,7 @@ class Linearization:
         rows = self.cells.rows
         if rows is None or (estimated := rows.estimated or rows.subset) is None:
             return self
-        line = self.of_rows(
+        line = Linearization.of_rows(
             RowCells.unclassified(estimated.sampled),
             self.value,
             lambda: estimated.carried(self.influence),

@@ -47,7 +47,7 @@ def row_effect(statistic: Statistic) -> Array:
     floor, ceiling = statistic.bounds
     room = ceiling - statistic.value if statistic.better == "lower" else statistic.value - floor
     sizes = statistic.effective_sizes
-    fewest = sizes.min(axis=0, where=sizes > 0, initial=math.inf)  # A group may lack a class.
+    fewest = np.where(sizes > 0, sizes, math.inf).min(axis=0)  # A group may lack a class.
     size = fewest if statistic.line.within_classes else sizes.sum(axis=0)
     effect = np.where(np.isfinite(room), room / size, 0.0)
     if isinstance(statistic, TableStatistics):

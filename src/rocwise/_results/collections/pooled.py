@@ -235,13 +235,22 @@ def pool(groups: Any, measure: NamedMeasure, threshold: Any) -> PooledEstimate:
     notes = _notes(groups, lead.name, effects, fit)
     mean = PooledMean(fit, f"pooled {lead.name}", lead.better)
     kept = dict(compress(zip(groups, estimates, strict=True), used))
-    rule = ""
-    if threshold is not NO_THRESHOLD and isinstance(measure, str) and not find_measure(measure):
-        is_each = isinstance(threshold, Mapping)
-        rule = "each group's own cut" if is_each else groups.overall.at(threshold).rule
+    rule = _rule(groups.overall, measure, threshold)
     pooled = PooledEstimate(mean, measure_name(measure), rule, kept, notes)
     pooled._groups = groups
     return pooled
+
+
+def _rule(overall: Any, measure: NamedMeasure, threshold: Any) -> str:
+    """The cut that a rate was taken at; else empty."""
+    if threshold is NO_THRESHOLD or not isinstance(measure, str):
+        return ""
+    name, _, time = measure.partition("@time=")
+    if find_measure(name):
+        return ""
+    if isinstance(threshold, Mapping):
+        return "each group's own cut"
+    return (overall.at_time(float(time)) if time else overall).at(threshold).rule
 
 
 def _notes(groups: Any, name: str, effects: list[Effect], fit: MetaAnalysis) -> list[str]:
