@@ -214,14 +214,14 @@ def paired_test(models, files, **options):
 def tests_by_group(models, files, by):
     """The sum of the groups' statistics."""
     tests = models(files, by=by).by(by).compare()
-    return sum(each["p", "q"].statistic for each in tests.values())
+    return np.nansum([each["p", "q"].statistic for each in tests.values()])
 
 
 def command_by_group(files, by):
     words = "compare", files, "--truth", "y", "--score", "p", "--score", "q", "--by", by
     command = [sys.executable, "-m", "rocwise", *words, "--out-of-core", "--json"]
     found = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-    return sum(test["statistic"] for test in found["group_comparisons"])
+    return sum(test["statistic"] or 0 for test in found["group_comparisons"])
 
 
 def two_sizes(title, rows, folder, *columns):
