@@ -132,3 +132,14 @@ def test_lists_of_numpy_numbers_are_read_as_pandas_writes_them():
 def test_many_different_words_are_not_taken_for_grades():
     write("rows.csv", "y,p", *(f"{row % 2},tensor(0.{row})" for row in range(10, 50)))
     assert "Write each as a bare number" in run("report rows.csv --truth y --score p")
+
+
+def test_a_labelled_zero_is_not_censored_if_another_code_says_it_is():
+    rows = pl.DataFrame({"t": [1, 2, 3, 4], "status": [0, 1, 0, 1], "p": [0.9, 0.1, 0.5, 0.2]})
+    for word in ("Censored", "Alive"):
+        labels = {"status": {0: "Dead", 1: word}}
+        pyreadstat.write_sav(rows, f"{word}.sav", variable_value_labels=labels)
+    options = "--time t --truth status --score p"
+    assert "--censored Alive" in run(f"report Alive.sav {options}")
+    for line in (f"report Censored.sav {options}", f"report Alive.sav {options} --censored Alive"):
+        assert run(line)["models"][0]["concordance"]["value"] == 1

@@ -111,3 +111,8 @@ def test_a_measure_is_pooled_alike_by_either_way_to_its_time(measure):
 def test_concordance_of_one_weighted_pair_has_a_gate():
     m = rw.survival([1, 2], [1, 0], {"right": [2, 1], "wrong": [1, 2]}, sample_weight=[1.5, 0.2])
     assert m.compare(margin=0.1)["right", "wrong"].verdict == "inconclusive"
+
+
+def test_the_accuracy_table_says_why_its_counts_exceed_its_rows():
+    (note,) = SV.at_time(0.5).accuracy_table("sensitivity", threshold=0.5)["note"]
+    assert f"weighted for {np.count_nonzero(~EVENT & (TIME <= 0.5))} more rows" in note

@@ -74,10 +74,9 @@ class Dataset:
         return self._held.match_label(self.truth, self.conversion.options.positive)
 
     @property
-    def censored(self) -> Any:
-        """The label that `--censored` stands for. The code 0 needs no naming if it has a label."""
-        zero = self._held.value_labels(self.truth).get("0")
-        return self.label(self.data.timing.censored or zero)
+    def value_labels(self) -> dict[str, str]:
+        """The words that a statistics program shows for the truth's codes."""
+        return self._held.value_labels(self.truth)
 
     def label(self, typed: str | None) -> Any:
         """The value of the truth that some text stands for."""

@@ -5,7 +5,7 @@ from typing import Any
 from rocwise._command.dataset import Dataset
 from rocwise._command.options import Scaling
 from rocwise._common.errors import InputError
-from rocwise._data.events import check_name
+from rocwise._data.events import censored_zero, check_name
 from rocwise._results.evaluations.models import Models, models
 from rocwise._results.evaluations.survival_input import survival
 from rocwise._results.evaluations.survival_models import SurvivalModels
@@ -25,8 +25,9 @@ def evaluate_over_time(dataset: Dataset) -> SurvivalModels:
     timing, scores = dataset.data.timing, {name: dataset[name] for name in dataset.scores}
     assert timing.time is not None
     columns = dataset[timing.time], dataset[dataset.truth], scores
-    cause, censored = dataset.label(timing.cause), dataset.censored
     check_name(dataset.truth, timing.censored)
+    cause = dataset.label(timing.cause)
+    censored = dataset.label(timing.censored or censored_zero(dataset.value_labels))
     return survival(*columns, cause, dataset.data.directions, censored=censored, **dataset.sampling)
 
 

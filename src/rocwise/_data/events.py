@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import reduce
 from typing import Any, NamedTuple
@@ -82,13 +82,20 @@ def check_name(name: str | None, censored: Any) -> None:
     """A column that is named after censoring may well have 1 where others have 0."""
     if censored is None and name and re.fullmatch(NAMED_CENSORED, name, re.IGNORECASE):
         raise InputError(
-            f"The events are in a column called {name!r}. If it has 1 or true for the censored "
-            "rows, pass ",
+            f"The events are in a column called {name!r}, which could mark either kind of row. "
+            "Name the code that the censored rows have, as in ",
             Argument("censored", 1),
-            "; if for those with the event, pass ",
+            " or ",
             Argument("censored", 0),
             ".",
         )
+
+
+def censored_zero(value_labels: Mapping[str, str]) -> str | None:
+    """The label of the code 0, which stands for censoring unless that of another code says so."""
+    others = (label for code, label in value_labels.items() if code != "0")
+    is_disputed = any(folded(label) in CENSORED | OFTEN_CENSORED for label in others)
+    return None if is_disputed else value_labels.get("0")
 
 
 def split_events(labels: Labels, rows: Rows, cause: Any, censored: Any) -> Events:

@@ -77,7 +77,10 @@ def accuracy_table(
         estimates = marker_estimates(marker, cut, measures, prevalence).values()
         row |= {estimate.name + sure: cell(estimate) for estimate in estimates}
         notes = [f"{each.name}: {each.note}" for each in estimates if each.note]
-        notes += ["the counts are sums of weights"] * marker._sample.weighted
+        if censored := marker.n_censored:
+            notes.append(f"the counts are weighted for {censored:,} more rows that were censored")
+        elif marker._sample.weighted:
+            notes.append("the counts are sums of weights")
         notes += ["the cut flags all rows or none"] * (not confusion.matrix.sum(axis=0).all())
         if isinstance(cut, Cutoff) and cut.confusion == confusion:
             notes.append("the cut was chosen on these rows, which flatters its rates")
