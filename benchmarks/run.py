@@ -26,6 +26,7 @@ PARTS = {
         peers.classes,
         censored,
         small.small,
+        small.containers,
         small.markers,
         small.groups,
         peers.shapes,

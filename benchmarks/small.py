@@ -1,5 +1,7 @@
 """Small inputs, and many small ones, where the cost of a call outweighs that of its rows."""
 
+from operator import methodcaller
+
 import data
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ import scors
 from race import fastest, heading, race, report, row, timed
 
 import rocwise as rw
+from rocwise import metrics
 
 SHAPES = "probabilities", "sorted", "mostly zeros", "spike and outliers", "float labels"
 
@@ -45,6 +48,42 @@ def small(sizes=(100, 1000, 10_000)):
             races = [fastest(shape, ours, {"scors": peer}, *slack) for ours, peer, *slack in jobs]
             cells = (f"{theirs / own:.1f}x ({own * 1e6:.0f} µs)" for own, _, theirs in races)
             row(f"{rows:,} rows, {shape}", *cells)
+
+
+def containers(sizes=(100, 1000, 10_000)):
+    """Small inputs by other doors: times faster than scors, with the conversion that it needs"""
+    heading(containers.__doc__, "Call", *(f"{rows:,} rows" for rows in sizes))
+    for calls in zip(*map(_doors, sizes), strict=True):
+        races = [fastest(label, ours, {"scors": peer}) for label, ours, peer in calls]
+        row(calls[0][0], *(f"{theirs / own:.1f}x ({own * 1e6:.0f} µs)" for own, _, theirs in races))
+
+
+def _doors(rows):
+    (y, s), w = data.binary(rows), data.weights(rows)
+    yield "`roc_auc_score`", lambda: metrics.roc_auc_score(y, s), lambda: scors.roc_auc(y, s)
+    yield (
+        "The same, weighted",
+        lambda: metrics.roc_auc_score(y, s, sample_weight=w),
+        lambda: scors.roc_auc(y, s, weights=w),
+    )
+    yield (
+        "The same, partial",
+        lambda: metrics.roc_auc_score(y, s, max_fpr=0.2),
+        lambda: scors.roc_auc(y, s, max_fpr=0.2),
+    )
+    yield (
+        "`average_precision_score`",
+        lambda: metrics.average_precision_score(y, s),
+        lambda: scors.average_precision(y, s),
+    )
+    for name, make in (("pandas", pd.Series), ("Polars", pl.Series), ("lists", np.ndarray.tolist)):
+        given = make(y), make(s)
+        convert = np.array if name == "lists" else methodcaller("to_numpy")
+        yield (
+            f"`binary().auc()` of {name}",
+            lambda given=given: rw.binary(*given).auc(),
+            lambda given=given, convert=convert: scors.roc_auc(*map(convert, given)),
+        )
 
 
 def markers(count=15_000, rows=300):

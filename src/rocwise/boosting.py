@@ -10,10 +10,10 @@ from rocwise._common.types import SCORE_KINDS, ScoreKind, Threshold
 from rocwise._results.criterion import Better, Criterion, of_output
 from rocwise._results.evaluations.binary import Binary
 from rocwise._results.evaluations.multilabel_input import multilabel
-from rocwise._results.evaluations.plain_input import plain_sample
 from rocwise._results.evaluations.regression import regression
 from rocwise._results.measures import NamedMeasure
 from rocwise._sources.memory import InMemory
+from rocwise._tables.plain_input import plain_sample
 
 __all__ = ["lightgbm_metric", "xgboost_metric"]
 # Unless told, XGBoost maximises a metric whose name starts so, and minimises any other.

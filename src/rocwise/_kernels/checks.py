@@ -57,11 +57,14 @@ def mark_if_sound(
     lightest: float,
     heaviest: float,
 ) -> tuple[Any, Any, bool]:
-    """`mark_higher` of all rows, which also says no to a NaN score or a weight out of range."""
+    """`mark_higher` of all rows, which also says no to a score or a weight out of range.
+
+    Infinite scores are left to the general ways in, which differ on them.
+    """
     low, high, sound = mark_higher(truth, 0, len(truth), is_higher)
     faults = 0  # Counting them is quicker than packing booleans.
     for i in range(len(scores)):
-        faults += scores[i] != scores[i]
+        faults += not abs(scores[i]) < np.inf
     if weights is not None:
         for i in range(len(weights)):
             faults += not (lightest <= weights[i]) & (weights[i] <= heaviest)

@@ -19,10 +19,10 @@ from rocwise._results.evaluations.binary import Binary
 from rocwise._results.evaluations.multiclass import Multiclass
 from rocwise._results.evaluations.multiclass_input import multiclass, take_in_classes
 from rocwise._results.evaluations.multilabel_input import multilabel
-from rocwise._results.evaluations.plain_input import plain_sample
 from rocwise._results.evaluations.regression import regression
 from rocwise._results.measures import NO_THRESHOLD, NamedMeasure, measure_name, take_measure
 from rocwise._sources.memory import InMemory
+from rocwise._tables.plain_input import plain_sample
 from rocwise._tables.rates import Rate, fdr, find_rate, ppv
 from rocwise._tables.sample import Classes, RowSample
 

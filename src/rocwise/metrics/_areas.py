@@ -7,11 +7,20 @@ from typing import Any
 import numpy as np
 
 from rocwise._common.errors import InputError, RowError
+from rocwise._data.containers import bare_numbers
 from rocwise._data.labels import Labels
 from rocwise._data.score_matrix import ScoreMatrix
+from rocwise._kernels.counting.few_rows import PRECISION
 from rocwise._kernels.jit import Array
 from rocwise._tables.one_vs_one import one_vs_rest_aucs, pairwise_aucs
-from rocwise.metrics._measures import PrecisionArea, RocAuc, of_matrix, of_vector, rescaled
+from rocwise.metrics._measures import (
+    PrecisionArea,
+    RocAuc,
+    of_matrix,
+    of_vector,
+    plain_zeros_and_ones,
+    rescaled,
+)
 from rocwise.metrics._numbers import Weights, mean, read_weights, unwrapped
 from rocwise.metrics._options import AVERAGES, Label, check_option, check_pos_label
 from rocwise.metrics._problems import InputTypeError, UnsupportedError, warn_undefined
@@ -46,9 +55,11 @@ def roc_auc_score(
     check_option("average", average, AVERAGES)
     check_option("multi_class", multi_class, ("raise", "ovr", "ovo"))
     y_true, y_score = unwrapped(y_true, "y_true"), unwrapped(y_score, "y_score")
-    if max_fpr is not None and not (isinstance(max_fpr, Real) and 0 < float(max_fpr) <= 1):
+    if max_fpr is not None and not (isinstance(max_fpr, (float, Real)) and 0 < float(max_fpr) <= 1):
         raise InputTypeError(f"max_fpr is {max_fpr!r}. Pass a number above 0 and at most 1.")
     measure = RocAuc(1 if max_fpr is None else float(max_fpr))
+    if sample := plain_zeros_and_ones(y_true, y_score, sample_weight):
+        return measure.of_sample(sample)
     truth, scores = read_scored(y_true, y_score, "y_score")
     is_narrow = scores.values.shape[1:] <= (2,)
     if is_narrow and isinstance(truth, Labels) and len(truth.levels) == 1:
@@ -90,6 +101,9 @@ def average_precision_score(
     """
     check_option("average", average, AVERAGES)
     check_pos_label(pos_label, optional=False)
+    columns = bare_numbers(y_true), bare_numbers(y_score), sample_weight
+    if pos_label == 1 and (sample := plain_zeros_and_ones(*columns)):
+        return sample.area(PRECISION)
     truth, scores = read_scored(y_true, y_score, "y_score")
     weights = read_weights(sample_weight, len(scores.values))
     if isinstance(truth, Labels) and len(truth.levels) <= 2:

@@ -5,19 +5,22 @@ A measure is NaN where it is undefined. The public functions then warn, once.
 
 import math
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
+from rocwise._data.containers import bare_numbers
 from rocwise._data.intake import WEIGHT_RANGE
-from rocwise._data.ranks import rankable
-from rocwise._kernels.counting.pairs import ranked_pair_share
+from rocwise._data.rows import Rows
+from rocwise._kernels.counting.few_rows import PARTIAL_ROC, PRECISION, ROC
 from rocwise._kernels.jit import Array
+from rocwise._kernels.ordering.partition import ONE_BUCKET
 from rocwise._kernels.threads import run_all, threads_for
 from rocwise._tables import areas
-from rocwise._tables.class_scores import tables_within_rows
-from rocwise._tables.counts import Counts
+from rocwise._tables.class_scores import UNNAMED, tables_within_rows
 from rocwise._tables.grouped import GroupTables
+from rocwise._tables.plain_input import plain_sample
+from rocwise._tables.sample import RowSample
 from rocwise.metrics._numbers import Weights, column_sums, mean, real_vector
 from rocwise.metrics._points import Points, area_under
 from rocwise.metrics._problems import warn, warn_undefined
@@ -46,11 +49,16 @@ class RocAuc:
     def of(self, is_positive: Array, scores: Array, weights: Weights | None) -> float:
         if not 0 < np.count_nonzero(is_positive) < len(is_positive):
             return math.nan
-        if self.max_fpr < 1 or (weights is not None and weights.lowest < 0):
+        if weights is not None and weights.lowest < 0:
             return self._under_curve(Points.of(is_positive, scores, weights))
-        if weights is None:
-            return ranked_pair_share(rankable(scores, descending=True)[0], is_positive)
-        return float(areas.auc(_totals(is_positive, scores, weights)))
+        return self.of_sample(_sample(is_positive, scores, weights))
+
+    def of_sample(self, sample: RowSample) -> float:
+        if self.max_fpr == 1:
+            return sample.area(ROC)
+        span = 0.0, self.max_fpr
+        scale, offset = areas.mcclish(span)
+        return scale * sample.area(PARTIAL_ROC, span) + offset
 
     def _under_curve(self, points: Points) -> float:
         fpr, tpr = points.thinned(start=1, bends=True).roc()
@@ -82,7 +90,7 @@ class PrecisionArea:
 
     def of(self, is_positive: Array, scores: Array, weights: Weights | None) -> float:
         if weights is None or weights.lowest >= 0:
-            return float(areas.average_precision(_totals(is_positive, scores, weights)))
+            return _sample(is_positive, scores, weights).area(PRECISION)
         points = Points.of(is_positive, scores, weights)
         precision, recall = points.precision_recall()
         return max(float(np.diff(recall) @ precision[1:]), 0.0) if points.tp[-1] else math.nan
@@ -130,9 +138,17 @@ def rescaled(weights: Weights) -> Array:
     return np.ldexp(weights.values, -math.frexp(weights.largest)[1])
 
 
-def _totals(is_positive: Array, scores: Array, weights: Weights | None) -> Array:
-    weight = None if weights is None else rescaled(weights)
-    return Counts.of(scores, is_positive, weight, descending=True).totals
+def plain_zeros_and_ones(y_true: Any, y_score: Any, sample_weight: Any) -> RowSample | None:
+    """The cheap way in, where 1 is the greater of two whole labels, and so is positive."""
+    sample = plain_sample(y_true, y_score, 1, "higher", bare_numbers(sample_weight))
+    return sample if sample and sample.classes.negative in (0, -1) else None
+
+
+def _sample(is_positive: Array, scores: Array, weights: Weights | None) -> RowSample:
+    columns = [is_positive, scores, *([] if weights is None else [rescaled(weights)])]
+    if len(scores) <= ONE_BUCKET:  # For read-only arrays, the kernel would be compiled again.
+        columns = [column.copy() for column in columns]
+    return RowSample(columns[0], columns[1], Rows(len(scores), *columns[2:]), UNNAMED, True)
 
 
 def _of_columns(

@@ -30,7 +30,9 @@ def check_switch(argument: str, value: Any) -> None:
 
 
 def check_pos_label(pos_label: Any, *, optional: bool = True) -> None:
-    if not (optional and pos_label is None) and not isinstance(pos_label, (str, Real, np.bool_)):
+    if not (optional and pos_label is None) and not isinstance(
+        pos_label, (int, str, Real, np.bool_)
+    ):
         raise InputTypeError(f"pos_label is {pos_label!r}. Pass one number, boolean or string.")
 
 

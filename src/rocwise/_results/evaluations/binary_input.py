@@ -10,8 +10,8 @@ from rocwise._data.frames import by_name
 from rocwise._data.gaps import ItemizingIntake
 from rocwise._data.intake import Intake
 from rocwise._results.evaluations.binary import Binary
-from rocwise._results.evaluations.plain_input import plain_sample
 from rocwise._sources.memory import InMemory
+from rocwise._tables.plain_input import plain_sample
 from rocwise._tables.sample import RowSample, binary_truth, is_descending
 
 
