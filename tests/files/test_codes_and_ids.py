@@ -121,6 +121,8 @@ def test_a_code_that_only_its_label_calls_missing_gets_a_note(suffix):
     record = run(f"{command} --missing-code rating=5")
     assert record["models"][0]["auc"]["value"] == 1
     assert "labelled" not in " ".join(record["notes"])
+    rw.binary([0, 1], [2, 3]).best().save("cut.json")
+    assert note in CliRunner().invoke(app, f"apply cut.json rows.{suffix} --score rating").output
 
 
 def test_lists_of_numpy_numbers_are_read_as_pandas_writes_them():
@@ -143,3 +145,9 @@ def test_a_labelled_zero_is_not_censored_if_another_code_says_it_is():
     assert "--censored Alive" in run(f"report Alive.sav {options}")
     for line in (f"report Censored.sav {options}", f"report Alive.sav {options} --censored Alive"):
         assert run(line)["models"][0]["concordance"]["value"] == 1
+
+
+def test_several_codes_may_be_censored():
+    write("rows.csv", "t,end,p", "1,lost,0.9", "2,dead,0.5", "3,alive,0.2")
+    record = run("report rows.csv --time t --truth end --score p --censored lost --censored alive")
+    assert (record["censored"], record["models"][0]["concordance"]["value"]) == (2, 1)

@@ -31,6 +31,8 @@ def auc(*columns, at=4, **options):
         (pd.Series(EVENT == 0, name="censored"), {"censored": 1}),
         (pd.Series(EVENT, name="censored"), {"censored": 0}),
         (pd.Series(EVENT, name="cens"), {}),
+        (np.where(EVENT, "dead", ["alive", "lost"] * 4), {"censored": ["Alive", "lost"]}),
+        (np.where(EVENT, 1, [0, 9] * 4), {"censored": {0, 9}}),
         (pd.Series(EVENT, dtype="category"), {"cause": 1}),
     ],
 )

@@ -25,9 +25,9 @@ def evaluate_over_time(dataset: Dataset) -> SurvivalModels:
     timing, scores = dataset.data.timing, {name: dataset[name] for name in dataset.scores}
     assert timing.time is not None
     columns = dataset[timing.time], dataset[dataset.truth], scores
-    check_name(dataset.truth, timing.censored)
-    cause = dataset.label(timing.cause)
-    censored = dataset.label(timing.censored or censored_zero(dataset.value_labels))
+    check_name(dataset.truth, timing.censored or None)
+    codes = timing.censored or filter(None, [censored_zero(dataset.value_labels)])
+    cause, censored = dataset.label(timing.cause), list(map(dataset.label, codes)) or None
     return survival(*columns, cause, dataset.data.directions, censored=censored, **dataset.sampling)
 
 

@@ -29,13 +29,14 @@ class Timing:
         str | None, Option(metavar="CODE", help="With --time: the event to predict, of several.")
     ] = None
     censored: Annotated[
-        str | None, Option(metavar="CODE", help="With --time: the code of censored rows, if not 0.")
+        list[str] | None,
+        Option(metavar="CODE", help="With --time: a code of censored rows, if not 0. Repeatable."),
     ] = None
 
     def __post_init__(self) -> None:
         given = {"--at-time": self.at_time, "--cause": self.cause, "--censored": self.censored}
         for option, value in given.items():
-            if value is not None and not self:
+            if value not in (None, []) and not self:
                 raise InputError(f"{option} needs follow-up times. Name their column with --time.")
         self.horizon = None if self.at_time is None else typed_number("--at-time", self.at_time)
 

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from functools import reduce
 from typing import Any, NamedTuple
@@ -141,12 +141,13 @@ def _is(level: Any, named: Any) -> bool:
 def _censored_levels(levels: list[Any], censored: Any) -> list[Any]:
     usual = [level for level in levels if folded(level) in CENSORED]
     if censored is not None:
-        named = [level for level in levels if _is(level, censored)]
-        if named or (np.ndim(censored) == 0 and folded(censored) in CENSORED and not usual):
-            return named
-        raise InputError(
-            Argument("censored"), f" is {censored!r}, but the codes are {listed(levels)}."
-        )
+        given = list(censored) if isinstance(censored, Set) or np.ndim(censored) else [censored]
+        for code in given:
+            stands_for_none = np.ndim(code) == 0 and folded(code) in CENSORED and not usual
+            if not (stands_for_none or any(_is(level, code) for level in levels)):
+                problem = f" is {code!r}, but the codes are {listed(levels)}."
+                raise InputError(Argument("censored"), problem)
+        return [level for level in levels if any(_is(level, code) for code in given)]
     if usual:
         return usual
     levels = sorted_levels(levels)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import polars as pl
 from numpy.typing import NDArray
 
-from rocwise._common.errors import Argument, InputError, naming
+from rocwise._common.errors import Argument, InputError, Message, naming
 from rocwise._files.columns.data_rows import ALWAYS_MISSING, MAYBE_MISSING
 from rocwise._files.columns.grades import ask_for_levels
 from rocwise._files.columns.number_style import SOME_PERCENT, Style
@@ -226,14 +226,14 @@ class Numbers:
                 "commas. Write all its numbers one way."
             )
         else:
-            grades = "; if the scores are grades, name them in order with {levels}"
-            problem = naming(
-                "which is not a number. Correct the cell, or delete the row if it holds units, a "
-                "total or a note. If it stands for no value, name it with {code}"
-                + (f"{grades}." if self._may_be_grades else "."),
-                code=Argument("missing_code")
+            remedy = (
+                naming("{missing_code}; if the scores are grades, name them in order with {levels}")
                 if self._may_be_grades
-                else Argument("missing_code", f"{column.name}={cell.item()}"),
+                else Message(Argument("missing_code", f"{column.name}={cell.item()}"))
+            )
+            problem = (
+                "which is not a number. Correct the cell, or delete the row if it holds units, a "
+                "total or a note. If it stands for no value, name it with " + remedy + "."
             )
         return column.error(row, problem)
 

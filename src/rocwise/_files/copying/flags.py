@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from rocwise._common.atomic import PathLike, is_behind, replacing
 from rocwise._common.errors import InputError, check_choice, naming
 from rocwise._data.heaps import heap_notes
+from rocwise._files.columns.missing_codes import notes_on_labelled
 from rocwise._files.copying import converting, extending
 from rocwise._files.formats.delimited import Delimited
 from rocwise._files.formats.header import fold
@@ -93,7 +94,8 @@ def add_flags(
 
     with _writing(path) as stream:
         _write(readers, name, flags, form, stream)
-    notes = tuple(heap_notes(table[score]))
+    labelled = notes_on_labelled(score, table[score], table.value_labels(score))
+    notes = (*heap_notes(table[score]), *labelled)
     return Flagged(len(flags), int(np.count_nonzero(flags == 1)), table.dropped, notes)
 
 

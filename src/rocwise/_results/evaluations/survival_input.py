@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, overload
 
 from rocwise._common.types import Column, Columns, Data, Direction, Label, Missing
@@ -27,7 +27,7 @@ def survival(
     cause: Label | None = ...,
     direction: Direction | Mapping[Any, Direction] = ...,
     *,
-    censored: Label | None = ...,
+    censored: Label | Iterable[Label] | None = ...,
     times: None = ...,
     sample_weight: Column | None = ...,
     frequency: Column | None = ...,
@@ -44,7 +44,7 @@ def survival(
     cause: Label | None = ...,
     direction: Direction | Mapping[Any, Direction] = ...,
     *,
-    censored: Label | None = ...,
+    censored: Label | Iterable[Label] | None = ...,
     times: Times = ...,
     sample_weight: Column | None = ...,
     frequency: Column | None = ...,
@@ -61,7 +61,7 @@ def survival(
     cause: Label | None = None,
     direction: Direction | Mapping[Any, Direction] = "higher",
     *,
-    censored: Label | None = None,
+    censored: Label | Iterable[Label] | None = None,
     times: Times = None,
     sample_weight: Column | None = None,
     frequency: Column | None = None,
@@ -89,7 +89,7 @@ def survival(
         Whether "higher" or "lower" scores point to an early event. Several scores may have a
         mapping by name, where those left out are "higher".
     censored
-        The code of censored rows, if it is another, such as 1 in the data sets of R.
+        The code of censored rows, if it is another, such as 1 in the data sets of R; or several.
     times
         The time that each column of the score is for, as with predicted risks at 1 and 5 years.
     sample_weight, frequency, cluster, strata, missing, data
