@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocwise._common.lazy import lazy
-from rocwise._inference.design import bessel, kish
+from rocwise._inference.design import bessel, kish, share_left
 from rocwise._inference.distributions import critical_values
 from rocwise._inference.intervals.rules import unequal_inflation
 from rocwise._inference.statistic import Measure, Statistic
@@ -54,7 +54,7 @@ def estimates_of_each(
 
 
 def lines_of_each(measure: Measure, tables: ManyTables) -> "TableLines | None":
-    if measure.linearize_each is None or tables.rows.strata or tables.rows.estimated:
+    if measure.linearize_each is None or tables.need_own_designs:
         return None
     return measure.linearize_each(tables)
 
@@ -74,6 +74,7 @@ class TableDesign:
 
     def __init__(self, tables: ManyTables, *, keep_clusters: bool = True) -> None:
         self.tables, self.clustered = tables, keep_clusters and tables.rows.cluster is not None
+        self.needs_rows = self.clustered or tables.sampled is not None
 
     @property
     def independent(self) -> "TableDesign":
@@ -122,8 +123,11 @@ class TableDesign:
     def at_rows(self, values: Array) -> Array:
         return gather(values, self.tables.codes)
 
-    def remaining_share(self, influence: Array) -> float:
-        return 1.0
+    def remaining_share(self, influence: Array) -> Any:
+        if self.tables.sampled is None:
+            return 1.0
+        plain = self.power_sum(influence, 2) * bessel(self.tables.sizes.sum(axis=0))
+        return share_left(self.row_covariance(influence[None])[0, 0], plain)
 
     def _cluster_sums_by_class(self, values: Array) -> Array:
         weight = self.tables.rows.weight
@@ -159,6 +163,19 @@ class TableDesign:
 
     def row_covariance(self, influences: Array, *, within_classes: bool = False) -> Array:
         """Shaped (statistics, statistics, tables)."""
+        tables, known = self.tables, self._with_known_weights(influences, within_classes)
+        if tables.sampled is None or tables.rows.estimated is None:
+            return known
+        carried = np.array(list(map(tables.rows.estimated.carried, influences)))
+        covariance = TableDesign(tables.sampled).row_covariance(carried)
+        covariance[..., within_classes & (tables.sizes == 1).any(axis=0)] = np.nan
+        return np.where(self._are_uncensored(tables.sampled), known, covariance)
+
+    def _are_uncensored(self, sampled: ManyTables) -> Array:
+        """Which tables have all their rows, so that no weight was estimated there."""
+        return self.tables.sizes.sum(axis=0) == sampled.sizes[0]
+
+    def _with_known_weights(self, influences: Array, within_classes: bool) -> Array:
         count = len(influences)
         covariance = np.empty((count, count, self.tables.count))
         sums = list(map(self._cluster_sums_by_class, influences)) if self.clustered else []
@@ -173,7 +190,7 @@ class TableDesign:
 
     def variance(self, lines: "TableLines") -> Array:
         within = lines.within_classes
-        if self.clustered or lines.cells is not self.tables:
+        if self.needs_rows or lines.cells is not self.tables:
             return self.row_covariance(lines.influence[None], within_classes=within)[0, 0]
         return self._of_spreads(lines.spreads[0], within)
 
@@ -186,7 +203,10 @@ class TableDesign:
 
     @property
     def row_weights(self) -> Array:
-        return np.nan_to_num(self._squares / self.tables.weights)
+        weights, sampled = np.nan_to_num(self._squares / self.tables.weights), self.tables.sampled
+        if sampled is None or sampled.weighted:
+            return weights
+        return np.where(self._are_uncensored(sampled), 1, weights)
 
     @property
     def degrees_of_freedom(self) -> Any:

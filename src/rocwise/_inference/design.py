@@ -41,6 +41,14 @@ def bessel(count: Any) -> Array:
     return count / np.where(count == 1, np.nan, count - 1)
 
 
+def share_left(variance: Any, plain: Any) -> Array:
+    """What a design leaves of the `plain` variance of independent rows.
+
+    The floor keeps what strata fix outright, such as a prevalence, worth finitely many rows.
+    """
+    return np.where(plain == 0, 1.0, np.maximum(variance / (plain + (plain == 0)), 1e-9))
+
+
 class Design:
     """The design of the rows behind some cells. Its units are the clusters, or else the rows.
 
@@ -232,8 +240,7 @@ class Design:
             return 1.0
         alone = self.independent
         plain = alone.power_sum(influence, 2) * bessel(self._rows.observations)
-        # The floor keeps what strata fix outright, such as a prevalence, worth finitely many rows.
-        return max(alone.row_covariance(influence[None]).item() / plain, 1e-9) if plain else 1.0
+        return float(share_left(alone.row_covariance(influence[None]).item(), plain))
 
     @property
     def _cluster_totals(self) -> Array:

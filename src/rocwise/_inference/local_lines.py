@@ -1,5 +1,6 @@
 """The share of positives as a function of a probability, fitted locally to a count table."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -38,9 +39,10 @@ class LocalLines(NamedTuple):
 
 def anchors_among(x: Array) -> Array:
     """Of some ascending values: the first, and from each the last within reach or else the next."""
-    reach, places = ANCHOR_SPACING * (x[-1] - x[0]), [0]
+    reach, places = float(ANCHOR_SPACING * (x[-1] - x[0])), [0]
+    values = x.data  # Python's own search takes a third of the time of a call to NumPy's.
     while (last := places[-1]) < len(x) - 1:
-        places.append(max(int(x.searchsorted(x[last] + reach, "right")) - 1, last + 1))
+        places.append(max(bisect_right(values, values[last] + reach, last) - 1, last + 1))
     return x[places]
 
 
@@ -83,8 +85,8 @@ def _window_sums(x: Array, at: Array, radii: Array, terms: Array) -> Array:
 
 def _tricube(x: Array, at: Array, radii: Array) -> Array:
     """Each column's weight in each window. The steps are in place, which halves their time."""
-    near = np.abs(x - at[:, None])
-    np.minimum(near, radii[:, None], out=near)
+    near = x - at[:, None]
+    np.minimum(np.abs(near, out=near), radii[:, None], out=near)
     near *= 1 / radii[:, None]
     inner = near * near
     inner *= near

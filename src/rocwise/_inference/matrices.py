@@ -58,11 +58,11 @@ class Matrices(Remembering):
 
 
 class MatrixDesign(TableDesign):
-    """Without strata or estimated weights."""
+    """Without strata."""
 
     def __init__(self, cells: Matrices, *, keep_clusters: bool = True) -> None:
         super().__init__(cells.tables, keep_clusters=keep_clusters)
-        self.cells, self.needs_rows = cells, self.clustered
+        self.cells = cells
 
     @property
     def independent(self) -> "MatrixDesign":
@@ -80,6 +80,8 @@ class MatrixDesign(TableDesign):
 
     def covariance(self, gradients: Array) -> Array:
         """Shaped (statistics, statistics, groups)."""
+        if self.tables.sampled is not None:
+            return self.row_covariance(gradients.reshape(len(gradients), -1)[:, self.cells.of_rows])
         if not self.clustered:
             spreads = np.einsum("ickt,jckt,ckt->ijt", gradients, gradients, self.cells.squares)
             return spreads * bessel(self.cells.sizes.sum(axis=0))

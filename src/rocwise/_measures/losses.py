@@ -118,7 +118,8 @@ def _means_of_groups(label: str, loss: Loss, tables: ManyTables) -> TableLines |
     check_probabilities(tables.sample, f"The {label}")
     losses, codes = loss(as_floats(tables.sample.scores), tables.is_positive), tables.codes
     totals = tables.weights.sum(axis=0)
-    values = np.bincount(codes, losses * tables.rows.weights) / totals
+    with np.errstate(invalid="ignore"):  # Under censoring, a group may have no rows that count.
+        values = np.bincount(codes, losses * tables.rows.weights, tables.count) / totals
 
     def gradient() -> Array:
         slopes = np.zeros(tables.layout.size)

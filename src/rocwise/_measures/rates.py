@@ -170,7 +170,7 @@ def rate_statistic(rate: Rate, cells: Cells) -> Statistic:
 
 def rate_statistics_of_each(rate: Rate, cells: Matrices) -> TableStatistics | None:
     """None if their variances or limits take one group at a time. A ratio has no limits here."""
-    if cells.tables.rows.strata or cells.tables.rows.estimated:
+    if cells.tables.need_own_designs:
         return None
 
     def gradient() -> Array:

@@ -11,7 +11,8 @@ from rocwise._data.intake import Intake
 from rocwise._data.numbers import has_nan
 from rocwise._data.precision import finest
 from rocwise._data.score_matrix import SUM_SLACK
-from rocwise._kernels.jit import Array
+from rocwise._kernels.jit import Array, frozen
+from rocwise._kernels.summing.class_rows import probability_faults
 from rocwise._measures.multiclass_rates import Predictions
 from rocwise._results.evaluations.multiclass import Multiclass
 from rocwise._results.evaluations.multiclass_input import check_rankable, take_in_classes
@@ -21,7 +22,7 @@ from rocwise._streams.matrix_ledger import MatrixLedger
 from rocwise._streams.saving import require
 from rocwise._tables.class_scores import ExclusiveScores
 
-# A sum in float32 that passes this is sure to pass the general check too.
+# A sum that passes this is sure to pass the general check too.
 PLAIN_SLACK = SUM_SLACK / 2
 
 
@@ -53,14 +54,14 @@ class ClassLedger(MatrixLedger):
             truth, scores = truth[kept], scores[kept]
         if not len(truth) or not lies_within(truth, 0, len(self.names) - 1):
             return None
-        columns = scores.T.copy()
+        rows = frozen(np.ascontiguousarray(scores))
         if self.scores in ("logits", "independent"):
-            is_sound = not has_nan(columns)
+            is_sound = not has_nan(rows)
         else:
-            is_sound = columns.item(columns.argmin()) >= 0 and lies_within(
-                np.add.reduce(columns), 1 - PLAIN_SLACK, 1 + PLAIN_SLACK
-            )
-        return KeptRows(truth.astype(self._code_type), columns, kept=kept) if is_sound else None
+            is_sound = not any(probability_faults(rows, PLAIN_SLACK))
+        if not is_sound:
+            return None
+        return KeptRows(truth.astype(self._code_type), rows.T.copy(), kept=kept)
 
     def _admit_any(
         self, intake: Intake, y_true: Any, y_score: Any, sampling: tuple[Any, ...]

@@ -32,6 +32,8 @@ class ManyTables:
     codes: Array
     is_positive: Array
     weighted: bool
+    # If the weights were estimated, and there are no clusters: the tables of the rows as sampled.
+    sampled: "ManyTables | None" = None
 
     def _buckets(self, cargo: Array) -> Buckets:
         """One for each table."""
@@ -47,6 +49,11 @@ class ManyTables:
         np.fmin.at(ends[0], self.codes, values)
         np.fmax.at(ends[1], self.codes, values)
         return ends
+
+    @property
+    def need_own_designs(self) -> bool:
+        """Whether variances are beyond a `TableDesign`."""
+        return bool(self.rows.strata or (self.rows.estimated and self.sampled is None))
 
     @lazy
     def halves(self) -> Array:
@@ -168,6 +175,14 @@ class GroupTables(ManyTables):
     def _buckets(self, cargo: Array) -> Buckets:
         ranked, _ = rankable(self.sample.scores, descending=self.sample.descending)
         return partition_by_group(ranked, self.is_positive, self.codes, self.count, cargo)
+
+
+class SampledTables(ManyTables):
+    """Rows without scores or classes, whose tables serve only to sum them."""
+
+    def __init__(self, rows: Rows, codes: Array, count: int) -> None:
+        self.rows, self.codes, self.count = rows, codes, count
+        self.is_positive, self.weighted = np.zeros(rows.size, bool), rows.sample_weight is not None
 
 
 class ColumnTables(ManyTables):

@@ -97,7 +97,7 @@ def _effective_size(cells: Cells | Matrices, share: Any, hits: Array, counted: A
     gradient = counted * (hits - share) / (cells.totals * counted).sum(CELL_AXES)
     spread, rarer, alone = share * (1 - share), np.minimum(share, 1 - share), design.independent
     seen = spread / (gradient**2 * cells.squares).sum(CELL_AXES)
-    if isinstance(cells, Cells) and alone.needs_rows:
+    if alone.needs_rows:
         seen /= design.remaining_share(gradient.ravel()[cells.of_rows])
     kish_of_rows = alone.size_of_cells(counted)
     errors = np.minimum(*(alone.size_of_cells(counted * side) for side in (hits, ~hits)))
@@ -183,7 +183,9 @@ def _shares_and_root(cells: Cells | Matrices, dimensions: int) -> tuple[list[Sha
         _fitted(among, cells) * (_fitted(hits, cells) - share.value)
         for share, (hits, among) in zip(shares, PROPORTIONS[:dimensions], strict=False)
     ]
-    covariance = _design_of(cells).covariance(np.array(slopes) / cells.totals.sum(CELL_AXES))
+    covariance = _design_of(cells).covariance(
+        _ratio(np.array(slopes), cells.totals.sum(CELL_AXES), 0)
+    )
     return shares, _root_of_correlation(covariance.T)
 
 

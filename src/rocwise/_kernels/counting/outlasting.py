@@ -3,14 +3,18 @@
 Rows arrive in order of risk, and each marks its place in time in a set of bits. A case then counts
 the marks before its own time: within one word by its bits, and beyond it by running totals, of
 which there is a tier for each digit of the word's number. All of that stays in cache.
+
+Few distinct risks need no sort: rows then arrive in order of time, and the totals are by risk.
 """
 
 import numpy as np
 
-from rocwise._kernels.counting.tally import Ordered, put_in_order
+from rocwise._kernels.counting.tally import WORTH_SHORTCUTS, Ordered, put_in_order
+from rocwise._kernels.counting.ties import count_few_values, probe
 from rocwise._kernels.jit import Array, inline, kernel
 from rocwise._kernels.ordering.keys import Ranking
 from rocwise._kernels.ordering.partition import partition
+from rocwise._kernels.ordering.slots import find_slots
 
 DIGIT_BITS = 5
 BASE = 1 << DIGIT_BITS
@@ -27,10 +31,18 @@ def concordant_share(by_time: Ordered, spared: int, risks: Ranking) -> float:
     places, pairs = _places(by_time.buckets.keys, by_time.is_positive, spared)
     if not pairs:
         return np.nan
-    keys, places, _ = put_in_order(partition(risks, np.zeros(len(places), bool), places)).buckets
+    unlabelled = np.zeros(len(places), bool)
+    repeating = len(places) >= WORTH_SHORTCUTS and probe(risks.bits)[2]
+    if repeating and (few := count_few_values(risks, unlabelled)):
+        slots, totals = find_slots(few[0], *risks), _tiers(len(few[0]) + 1)
+        return _half_wins_by_time(slots, places, totals, BASE) / (2 * pairs)
+    keys, places, _ = put_in_order(partition(risks, unlabelled, places)).buckets
     words = len(keys) // 64 + 1
-    totals = np.zeros((len(range(0, words.bit_length(), DIGIT_BITS)), words + BASE), np.int32)
-    return _half_wins(keys, places, np.zeros(words, np.uint64), totals, BASE) / (2 * pairs)
+    return _half_wins(keys, places, np.zeros(words, np.uint64), _tiers(words), BASE) / (2 * pairs)
+
+
+def _tiers(entries: int) -> Array:
+    return np.zeros((len(range(0, entries.bit_length(), DIGIT_BITS)), entries + BASE), np.int32)
 
 
 @kernel
@@ -65,26 +77,50 @@ def _half_wins(risks: Array, places: Array, marks: Array, totals: Array, base: i
     return halves
 
 
+@kernel
+def _half_wins_by_time(slots: Array, places: Array, totals: Array, base: int) -> int:
+    """`slots` are twice each row's rank among the distinct risks, and one."""
+    halves = entered = 0
+    for row in range(len(slots)):
+        further, rank = places[row] >> 32, slots[row] >> 1
+        while entered < further:
+            _enter(totals, slots[entered] >> 1, base)
+            entered += 1
+        lower, not_higher = _entered_before(totals, rank), _entered_before(totals, rank + 1)
+        halves += (lower + not_higher) * (further > 0)
+    return halves
+
+
 @inline
-def _mark(marks: Array, totals: Array, place: int, base: int) -> None:
+def _enter(totals: Array, entry: int, base: int) -> None:
     """`base` is an argument because a loop of known length is unrolled, and then not vectorised."""
-    word, last_digit = np.uint64(place >> 6), np.uint64(base - 1)
-    marks[word] |= np.uint64(1 << (place & 63))
+    place, last_digit = np.uint64(entry), np.uint64(base - 1)
     for tier in range(len(totals)):
-        first, own = word & ~last_digit, np.int32(word & last_digit)
+        first, own = place & ~last_digit, np.int32(place & last_digit)
         for digit in range(base):
             totals[tier, first + np.uint64(digit)] += np.int32(digit) > own
-        word >>= np.uint64(DIGIT_BITS)
+        place >>= np.uint64(DIGIT_BITS)
+
+
+@inline
+def _entered_before(totals: Array, entry: int) -> int:
+    place, count = np.uint64(entry), 0
+    for tier in range(len(totals)):
+        count += totals[tier, place]
+        place >>= np.uint64(DIGIT_BITS)
+    return count
+
+
+@inline
+def _mark(marks: Array, totals: Array, place: int, base: int) -> None:
+    marks[np.uint64(place >> 6)] |= np.uint64(1 << (place & 63))
+    _enter(totals, place >> 6, base)
 
 
 @inline
 def _marked_before(marks: Array, totals: Array, place: int) -> int:
-    word = np.uint64(place >> 6)
-    count = _ones(np.int64(marks[word]) & ~(-1 << (place & 63)))
-    for tier in range(len(totals)):
-        count += totals[tier, word]
-        word >>= np.uint64(DIGIT_BITS)
-    return count
+    in_word = np.int64(marks[np.uint64(place >> 6)]) & ~(-1 << (place & 63))
+    return _ones(in_word) + _entered_before(totals, place >> 6)
 
 
 @inline

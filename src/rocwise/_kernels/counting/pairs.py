@@ -61,8 +61,17 @@ def _count_by_shortcuts(scores: Ranking, is_positive: Array) -> tuple[int, int]:
     return _count_buckets(scores, is_positive)
 
 
+def _has_small_class(is_positive: Array) -> bool:
+    """Such a class stays in cache whole. On more rows, buckets still pay by serving threads."""
+    rows = len(is_positive)
+    if rows > 4 * ONE_BUCKET:
+        return False
+    positives = int(np.count_nonzero(is_positive))
+    return min(positives, rows - positives) <= ONE_BUCKET // 4
+
+
 def _count_buckets(scores: Ranking, is_positive: Array) -> tuple[int, int]:
-    if len(is_positive) <= ONE_BUCKET:
+    if len(is_positive) <= ONE_BUCKET or _has_small_class(is_positive):
         return _split_and_count(*scores, is_positive)
     most = min(max(len(is_positive) // LARGE_BUCKET, MOST_BUCKETS // 2), MOST_BUCKETS)
     buckets = partition(scores, is_positive, most=most)

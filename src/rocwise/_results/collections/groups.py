@@ -57,7 +57,7 @@ from rocwise._results.measures import (
 from rocwise._results.notes import FEW_ROWS, dropped_notes
 from rocwise._sources.memory import lacking
 from rocwise._tables.cells import Cells
-from rocwise._tables.grouped import GroupTables
+from rocwise._tables.grouped import GroupTables, SampledTables
 from rocwise._tables.rates import Rate
 from rocwise._tables.sample import RowSample
 
@@ -168,6 +168,8 @@ class Groups(GroupMeans[Evaluation]):
             rows = estimated.within(self._members)
             sample, codes = sample.take(np.arange(self._rows.size), rows), codes[rows.places]
         tables = GroupTables(sample, codes, len(self))
+        if estimated is not None and self._rows.cluster is None:
+            tables.sampled = SampledTables(self._rows, self._codes, len(self))
         if self._lie_within_clusters:
             tables.rows = replace(sample.rows, cluster=None, origin=None, strata=None)
         return tables
