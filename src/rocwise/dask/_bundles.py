@@ -146,7 +146,7 @@ class Bundles:
             tasks = [task(_as_part, each, runner.folder) for each in pieces]
             self.parts, self._tables = runner.persist(tasks, "Joining groups")
         self._large: dict[int, dict[Any, Binary]] = {}
-        self._fetched: tuple[int, Array] | None = None
+        self._fetched: dict[int, Array] = {}  # The records of the latest bundle's groups.
 
     def __reduce__(self) -> NoReturn:
         raise InputError(
@@ -179,9 +179,14 @@ class Bundles:
             parts=self.parts[span], tables=self._tables[span], size=size, clustered=self.clustered
         )
         if self.is_small(group):
-            if self._fetched is None or self._fetched[0] != first:
-                self._fetched = first, store.gathered()[0]
-            rows = self._fetched[1][self._fetched[1]["groups"] == group]
+            if group not in self._fetched:
+                (records,) = store.gathered()
+                records = records.take(records["groups"].argsort(kind="stable"))
+                groups, starts = np.unique(records["groups"], return_index=True)
+                self._fetched = dict(
+                    zip(groups.tolist(), np.split(records, starts[1:]), strict=True)
+                )
+            rows = self._fetched[group]
             return evaluations_of(loaded.schema.in_memory(rows, clustered=self.clustered))
         if group not in self._large:
             own = loaded._replace(store=store, sizes=sizes, dropped=0)
