@@ -2,12 +2,15 @@
 
 import exact
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import rocwise as rw
+from rocwise._results.access import outcome_of
 
 LABELS = [(0, 1), (-1, 1), (False, True), (0.0, 1.0), (1, 2), (3, 3), (0.0, np.nan)]
 LEVELS = [-np.inf, -1.0, -0.0, 0.0, 0.5, 2.0, np.inf]
@@ -52,6 +55,23 @@ def test_arrays_give_what_masked_arrays_give(seed, pair, positive, direction, we
     weights = None if weight is None else np.append(rng.random(11) + 1, weight)
     options = {"positive": positive, "direction": direction, "sample_weight": weights}
     assert outcome(truth, scores, **options) == outcome(truth, np.ma.array(scores), **options)
+
+
+@pytest.mark.parametrize("series", [pd.Series, lambda values, name: pl.Series(name, values)])
+def test_short_series_keep_their_names(series):
+    truth, scores = series([0, 1, 1, 0], name="fraud"), series([0.2, 0.9, 0.3, 0.4], name="risk")
+    ev = rw.binary(truth, scores, sample_weight=series([1.0, 1, 3, 1], name="w"))
+    assert (ev.auc(), ev.name, outcome_of(ev)) == (0.625, "risk", "fraud")
+
+
+def test_short_series_are_held_to_one_index():
+    truth, scores = pd.Series([0, 1, 1]), pd.Series([0.2, 0.9, 0.3])
+    with pytest.raises(rw.InputError, match="index"):
+        rw.binary(truth, scores[::-1])
+    with pytest.raises(rw.InputError, match="index"):
+        rw.binary(truth.to_numpy(), scores, sample_weight=scores[::-1])
+    with pytest.raises(rw.InputError, match="index"):
+        rw.binary(truth, scores).by(truth[::-1])
 
 
 def test_later_changes_to_the_arrays_change_nothing():

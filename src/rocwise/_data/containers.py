@@ -32,10 +32,15 @@ def _library_of_type(kind: type) -> str:
     return ""
 
 
+def is_series(values: Any) -> bool:
+    return type(values).__name__ == "Series"
+
+
 def bare_numbers(values: Any) -> Any:
     """The NumPy array of a pandas or Polars series of numbers with no mask; all else as it is."""
-    kind: Any = type(values)
-    library = _library_of_type(kind) if kind.__name__ == "Series" else ""
+    if not is_series(values):
+        return values
+    library = library_of(values)
     if library == "pandas":
         dtype = values.dtype
         is_bare = isinstance(dtype, np.dtype) and dtype.kind in "biuf"

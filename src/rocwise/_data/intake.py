@@ -200,6 +200,11 @@ class Intake:
             "Align the two, or call .to_numpy() on both to pair their rows by position.",
         )
 
+    def describe(self, rows: Rows) -> None:
+        """Tell them where they came from."""
+        rows.index, rows.outcome = self._index, self._outcome
+        rows.frame, rows.images = self._frame, self.images
+
     def rows(
         self,
         sample_weight: Any = None,
@@ -208,8 +213,8 @@ class Intake:
         strata: Any = None,
     ) -> Rows:
         """Take in the sampling columns. Rows of weight zero are left out, as if never given."""
-        rows = Rows(self._size, index=self._index)
-        rows.frame, rows.images, rows.outcome = self._frame, self.images, self._outcome
+        rows = Rows(self._size)
+        self.describe(rows)
         is_whole = self._missing is self._ignored is None and self.images is None
         if is_whole and sample_weight is frequency is cluster is strata is None:
             return rows

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
 from rocwise._common.errors import Argument, InputError
 from rocwise._common.types import Column, Data, Direction, Ignored, Label, Missing
+from rocwise._data.containers import bare_numbers, is_series
 from rocwise._data.frames import by_name
 from rocwise._data.gaps import ItemizingIntake
 from rocwise._data.intake import Intake
+from rocwise._kernels.threads import ROWS_PER_THREAD
 from rocwise._results.evaluations.binary import Binary
 from rocwise._sources.memory import InMemory
 from rocwise._tables.plain_input import plain_sample
@@ -95,10 +98,29 @@ def binary(
     is_bare = frequency is cluster is strata is ignore is data is None and missing == "raise"
     if is_bare and (plain := plain_sample(y_true, y_score, positive, direction, sample_weight)):
         return Binary(InMemory(plain))
+    if is_bare and (named := _of_plain_series(y_true, y_score, positive, direction, sample_weight)):
+        return named
     sampling = sample_weight, frequency, cluster, strata
     return _through_intake(
         y_true, y_score, positive, direction, *sampling, missing, ignore, data=data
     )
+
+
+def _of_plain_series(
+    y_true: Any, y_score: Any, positive: Label | None, direction: Direction, weights: Any
+) -> Binary | None:
+    """The cheap way in for short series of numbers. `Intake` sees to their names and indexes."""
+    series = y_true if is_series(y_true) else y_score
+    if not is_series(series) or len(series) >= ROWS_PER_THREAD:
+        return None
+    columns = bare_numbers(y_true), bare_numbers(y_score)
+    if not (sample := plain_sample(*columns, positive, direction, bare_numbers(weights))):
+        return None
+    intake, rows = Intake(), sample.rows
+    for argument, column in (("y_true", y_true), ("y_score", y_score), ("sample_weight", weights)):
+        intake.admit(argument, column, rows.size, None)
+    intake.describe(rows)
+    return Binary(InMemory(sample), intake.name_of("y_score", y_score))
 
 
 @by_name("y_true", "y_score")
