@@ -64,13 +64,18 @@ def looks_numeric(tidied: pl.Series) -> pl.Series:
 def likely_values(cells: pl.Series, decimal: str | None) -> pl.Series:
     """The number in each cell that has one, however the others are written.
 
-    Where either mark would do, it is `decimal`, or else the one that most of the others have.
+    Where either mark would do, it is `decimal`, or else the one that more of the first cells have.
     """
-    distinct = cells.drop_nulls().unique()
-    point, comma = (_respelt(distinct, mark).cast(pl.Float64, strict=False) for mark in ".,")
-    has_commas = decimal == "," if decimal else comma.count() > point.count()
-    values = comma.fill_null(point) if has_commas else point.fill_null(comma)
-    return cells.replace_strict(distinct, values, default=None, return_dtype=pl.Float64)
+
+    def read(some: pl.Series, mark: str) -> pl.Series:
+        return _respelt(some, mark).cast(pl.Float64, strict=False)
+
+    mark = decimal or max(".,", key=lambda each: read(cells.head(1000), each).count())
+    plain = cells if mark == "." else cells.str.replace_many({".": ",", ",": "."})
+    values = plain.cast(pl.Float64, strict=False)
+    odd = (values.is_null() & cells.is_not_null()).arg_true()
+    own, other = (read(cells.gather(odd), each) for each in (mark, _GROUP_MARK[mark]))
+    return values.scatter(odd, own.fill_null(other)) if len(odd) else values
 
 
 def _respelt(cells: pl.Series, mark: str) -> pl.Series:
