@@ -65,7 +65,7 @@ def test_centres_that_agree_give_no_more_certainty_than_their_rows():
     assert list(pooled.ci()) == close(expit(logit(auc) + np.array([-reach, reach])).tolist())
     assert list(pooled.prediction_interval) == close(list(pooled.ci()))
     assert list(pooled.ci(method="delta")) == close([auc, auc])
-    assert "agree more closely" in pooled.notes[0]
+    assert ["agree more closely" in note for note in pooled.notes] == [True]
 
 
 @pytest.mark.parametrize("name", FROZEN)

@@ -33,6 +33,7 @@ from rocwise._results.measures import (
 
 # With fewer groups or a lower I², tau² is too rough for a prediction interval to hold its level.
 FEW_GROUPS, CLEAR_SPREAD = 10, 0.5
+CLEARLY_WIDER = 1.02
 
 
 @dataclass(frozen=True, repr=False)
@@ -274,8 +275,10 @@ def _notes(groups: Any, name: str, effects: list[Effect], fit: MetaAnalysis) -> 
             "widened to that of a value that all share."
         )
     if used.sum() < FEW_GROUPS or fit.i_squared < CLEAR_SPREAD:
-        notes.append(
-            "These groups show only roughly how far groups truly differ. Allowing for that, the "
-            f"95% prediction interval is {interval_text(*fit.propagated_limits(0.95))}."
-        )
+        wider = fit.propagated_limits(0.95)
+        if np.ptp(wider) > CLEARLY_WIDER * np.ptp(fit.limits(0.95, fit.tau_squared)):
+            notes.append(
+                "These groups show only roughly how far groups truly differ. Allowing for that, "
+                f"the 95% prediction interval is {interval_text(*wider)}."
+            )
     return notes
