@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, cast
 
-from rocwise._command.parameters import Argument, Option
+from rocwise._command.parameters import Option, Positional
 from rocwise._command.parsing import for_each_score, typed_number
 from rocwise._command.timing import Timing
 from rocwise._common.errors import InputError, check_choice
@@ -26,7 +26,7 @@ Json = Annotated[bool, Option("--json", help="Print strict JSON and nothing else
 Level = Annotated[float, Option(help="Confidence level of the intervals.")]
 Files = Annotated[
     list[str],
-    Argument(
+    Positional(
         metavar="FILE...",
         help="CSV, Parquet, Arrow, JSON, a workbook, SPSS, Stata, SAS, ARFF, npy or npz; a folder "
         "or pattern; or - for standard input.",

@@ -23,7 +23,7 @@ class Option:
         return click.Option([*spellings, name], **given | {"show_default": True} | self.settings)
 
 
-class Argument(Option):
+class Positional(Option):
     """A field that is given by its place."""
 
     def parameter(self, name: str, kind: Any, is_list: bool, **given: Any) -> click.Parameter:

@@ -19,7 +19,7 @@ from rocwise._command.options import (
     Scaling,
     Threshold,
 )
-from rocwise._command.parameters import Argument, Option
+from rocwise._command.parameters import Option, Positional
 from rocwise._command.parsing import (
     as_number,
     assignments,
@@ -311,7 +311,7 @@ class Compare(OnData):
 class Apply:
     """Copy a table, adding a column that is 1 where a saved cutoff flags the score."""
 
-    cutoff: Annotated[Path, Argument(help="A file from `rocwise threshold --save`.")]
+    cutoff: Annotated[Path, Positional(help="A file from `rocwise threshold --save`.")]
     files: Files
     score: Annotated[
         str | None,
