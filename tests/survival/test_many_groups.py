@@ -46,3 +46,13 @@ def test_few_distinct_risks_need_no_sort(levels, direction):
         assert plain.concordance(horizon=horizon) == pytest.approx(
             weighted.concordance(horizon=horizon), rel=1e-12
         )
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+@pytest.mark.parametrize("frequency", [None, SAMPLING["frequency"]], ids=["once", "repeated"])
+def test_concordance_of_all_groups_at_once(direction, frequency):
+    groups = rw.survival(TIME, EVENT, RISK, direction=direction, frequency=frequency).by(GROUP)
+    expected = groups.table(ci=True)  # Intervals take each group in turn.
+    assert groups.overall._in_groups("concordance", GROUP, len(groups)) is not None
+    for name, column in groups.table().items():
+        np.testing.assert_array_equal(column, expected[name])

@@ -86,12 +86,12 @@ def _window_sums(x: Array, at: Array, radii: Array, terms: Array) -> Array:
 def _tricube(x: Array, at: Array, radii: Array) -> Array:
     """Each column's weight in each window. The steps are in place, which halves their time."""
     near = x - at[:, None]
-    np.minimum(np.abs(near, out=near), radii[:, None], out=near)
+    np.abs(near, out=near)
     near *= 1 / radii[:, None]
+    np.putmask(near, near > 0.999, 1)
     inner = near * near
     inner *= near
     np.subtract(1, inner, out=inner)
-    inner[near > 0.999] = 0
     np.multiply(inner, inner, out=near)
     near *= inner
     return near

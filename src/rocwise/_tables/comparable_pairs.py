@@ -7,10 +7,12 @@ its rows was censored before they could be compared; Harrell et al. (1982) weigh
 
 import numpy as np
 
-from rocwise._data.ranks import rankable
+from rocwise._data.ranks import distinct_with_ranks, rankable
 from rocwise._kernels.counting.concordance import losses_to_higher, wins_over_lower
 from rocwise._kernels.counting.outlasting import MOST_ROWS, concordant_share
+from rocwise._kernels.counting.tally import order_rows
 from rocwise._kernels.jit import Array
+from rocwise._kernels.ordering.keys import ranking
 from rocwise._kernels.summing.censoring import weight_before_level
 from rocwise._tables.counts import running_totals
 from rocwise._tables.risks import Risks
@@ -84,6 +86,23 @@ class ComparablePairs:
             others = self.is_competing * factor * weight
             sums += np.einsum("n,sn->s", cases / factor, self._not_later(others))
         return min(max(float(sums[0] / sums[1]), 0), 1) if sums[1] > 0 else np.nan
+
+    def concordance_in_groups(self, codes: Array, count: int) -> Array:
+        """Harrell's C in each, if there are no sampling weights and no competing events.
+
+        The groups follow each other with ever lower ranks, so that no row wins over another's.
+        """
+        moved = order_rows(ranking(codes.take(self.order), descending=False)).buckets.cargo
+        rows, levels = self.order.take(moved), self.levels.take(moved)
+        groups, weight = codes.take(rows), self.follow_up.rows.weights.take(rows)
+        levels = np.append(0, (levels[1:] != levels[:-1]).cumsum()) + groups
+        risks = self.ranks.take(moved) - groups * self.distinct
+        distinct, ranks = distinct_with_ranks(risks, descending=False)
+        wins = wins_over_lower(levels, ranks, weight, len(distinct))
+        pairs = weight_before_level(levels, weight) - weight_before_level(groups, weight)
+        cases = weight * self.is_case.take(moved)
+        with np.errstate(invalid="ignore"):
+            return np.divide(*(np.bincount(groups, cases * each, count) for each in (wins, pairs)))
 
     def influences_and_partners(self, value: float) -> tuple[Array, Array]:
         """For each row as given: its influence, and the weight of the pairs that it is in."""

@@ -37,6 +37,10 @@ class GroupMeans(Split[Part]):
     def _tables(self) -> GroupTables:
         raise NotImplementedError
 
+    @property
+    def _are_many_and_small(self) -> bool:
+        return len(self) >= MANY_GROUPS and self._rows.size <= SMALL_GROUP * len(self)
+
     def _batch(self, name: NamedMeasure, threshold: Any) -> TableStatistics | None:
         """A measure of all groups at once; None if its variance takes one group at a time."""
         raise NotImplementedError
@@ -45,7 +49,7 @@ class GroupMeans(Split[Part]):
         self, name: NamedMeasure, threshold: Any, whole: Callable[[int], Any], level: float = 0.95
     ) -> TableEntries | None:
         """Each group's statistic, if a batch pays and can serve. `whole` gives its evaluation."""
-        if len(self) < MANY_GROUPS or self._rows.size > SMALL_GROUP * len(self):
+        if not self._are_many_and_small:
             return None
         batch = self._batch(name, threshold)
         if batch is None or batch.measure.is_ratio:  # Its limits differ in kind between groups.

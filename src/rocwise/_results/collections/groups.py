@@ -85,6 +85,10 @@ class Groupable(Plotted):
         """The evaluation of the rows with these numbers."""
         raise NotImplementedError
 
+    def _in_groups(self, name: str, codes: Array, count: int) -> Array | None:
+        """A measure in each group, if there is a quicker way than by their own evaluations."""
+        return None
+
     def _named(self, name: str, threshold: Any) -> Any:
         if threshold is not NO_THRESHOLD:
             raise InputError("A threshold needs a binary evaluation, such as that of one class.")
@@ -190,7 +194,9 @@ class Groups(GroupMeans[Evaluation]):
 
     def _all_at_once(self, name: str, threshold: Any, level: float | None) -> Estimates | None:
         if not self._binary:
-            return None
+            is_bare = level is None and threshold is NO_THRESHOLD and self._are_many_and_small
+            values = self.overall._in_groups(name, self._codes, len(self)) if is_bare else None
+            return None if values is None else Estimates([values])
         if measure := find_measure(name):
             return estimates_of_each(measure, self._tables, level)
         if self._tables.rows.estimated and isinstance(threshold, Mapping):

@@ -31,6 +31,7 @@ from rocwise._results.measures import (
 )
 from rocwise._results.notes import dropped_notes, notes_over_time
 from rocwise._sources.memory import InMemory
+from rocwise._tables.comparable_pairs import ComparablePairs
 from rocwise._tables.follow_up import FollowUp
 from rocwise._tables.horizon import Horizon
 from rocwise._tables.risks import HorizonSample, Risks
@@ -281,6 +282,14 @@ class Survival(Groupable):
         if threshold is not NO_THRESHOLD:
             raise InputError("A threshold is for the event by one time. Take .at_time(time) first.")
         return self._concordance(measure, max(self._risks, key=lambda each: each or 0), "horizon")
+
+    def _in_groups(self, name: str, codes: Array, count: int) -> Array | None:
+        follow_up = self._follow_up
+        is_plain = follow_up.rows.sample_weight is None and not follow_up.is_competing.any()
+        if not (name == "concordance" and None in self._risks and is_plain):
+            return None
+        pairs = ComparablePairs(self._risks[None], np.inf, by_censoring=False)
+        return pairs.concordance_in_groups(codes, count)
 
     @property
     def notes(self) -> list[str]:
