@@ -97,7 +97,7 @@ def test_groups_get_no_evaluations_of_their_own(measure, monkeypatch):
     assert pickle.loads(pickle.dumps(tests)).to_dict() == tests.to_dict()
 
 
-@combinations(["auc"], ["average_precision", "brier", "sensitivity", "f1"])
+@combinations(["auc", "average_precision"], ["brier", "sensitivity", "f1"])
 def test_pooled(measure, design):
     def one_by_one(ev):
         return getattr(ev, measure)() if hasattr(ev, measure) else ev.at(0.5).rate(measure)

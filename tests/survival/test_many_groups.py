@@ -13,7 +13,16 @@ RISK = RNG.random(SIZE).round(2)
 TIME = RNG.exponential(1.5 - RISK).round(1) + 0.1
 EVENT = (RNG.random(SIZE) < 0.65) | (GROUP == 10)  # One group has no censoring.
 SAMPLING = {"sample_weight": RNG.lognormal(size=SIZE), "frequency": RNG.integers(1, 3, SIZE)}
-MEASURES = ["auc", "auc@fpr=0.5", "brier", "sensitivity", "ppv", "flagged", "f1"]
+MEASURES = [
+    "auc",
+    "auc@fpr=0.5",
+    "average_precision",
+    "brier",
+    "sensitivity",
+    "ppv",
+    "flagged",
+    "f1",
+]
 
 
 @pytest.mark.parametrize("sampling", [{}, SAMPLING], ids=["plain", "weighted"])

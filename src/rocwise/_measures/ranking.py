@@ -216,15 +216,14 @@ def _precision_slopes(sample: Sample, value: float) -> Array:
     return areas.average_precision_jackknife(sample.totals, value, squares, sample.counts.flagged)
 
 
-def _average_precisions(tables: ManyTables) -> TableLines | None:
-    if tables.weighted:  # `_heavy_negative_bias` takes one table.
-        return None
-    layout, totals, values, squares = tables.layout, tables.totals, tables.average_precisions, None
+def _average_precisions(tables: ManyTables) -> TableLines:
+    layout, totals, values = tables.layout, tables.totals, tables.average_precisions
+    squares = tables.squares if tables.weighted else None
     if (design := TableDesign(tables)).clustered:
         gradient = partial(layout.by_cell, areas.average_precision_gradient, totals, values)
         variances = map(TableLines(tables, values, gradient).variance, (design, design.independent))
         effects = cluster_design_effect(*variances)[:, None, None]
-        squares = layout.by_cell(np.multiply, totals, effects)
+        squares = layout.by_cell(np.multiply, tables.squares, effects)
     slopes = partial(layout.by_cell, areas.average_precision_jackknife, totals, values, squares)
     return TableLines(tables, values, slopes)
 
@@ -241,28 +240,42 @@ def _precision_interval(statistic: Statistic) -> Reach:
     return statistic.on_unit_scale(rule, *_by_class(statistic.effective_sizes))
 
 
-def _heavy_negative_bias(statistic: Statistic) -> float:
+def _heavy_negative_bias(statistic: Statistic) -> Any:
     """What missing a false alarm adds on the logit scale, if it would outweigh a hit.
 
     To second order, a precision's bias is that of lacking the extra weight times the share of
     false alarms. In simulations half of that was enough, beside the jackknife's variance.
     """
-    if not 0 < (seen := statistic.value) < 1 - 1e-12:
+    seen, data, (negative, positive) = statistic.value, statistic.data, statistic.design.row_weights
+    if not np.any(is_biased := (seen > 0) & (seen < 1 - 1e-12) & (negative > positive)):
         return 0.0
-    negative, positive = statistic.design.row_weights
-    if negative <= positive:
-        return 0.0
-    sober = statistic.data.remember(sober_precision, partial(sober_precision, statistic.data))
-    return math.log(seen / sober * (1 - sober) / (1 - seen))
+    if isinstance(data, ManyTables):
+        extra = np.maximum(negative - positive, 0)[:, None, None]
+        terms = data.layout.by_cell(_sober_terms, data.totals, extra)
+        sober = data.layout.by_table(partial(np.sum, axis=(1, 2)), terms) / data.weights[1]
+    else:
+        sober = data.remember(sober_precision, partial(sober_precision, data))
+    return np.log(np.where(is_biased, seen / sober * (1 - sober) / (1 - seen), 1))
+
+
+def _sober_precisions(fp: Array, tp: Array, extra: Any) -> Array:
+    """With what `_heavy_negative_bias` takes as missing."""
+    missed = 0.5 * extra * (fp + extra) / (tp + fp + extra)
+    return tp / (tp + fp + missed)
+
+
+def _sober_terms(stack: Array, extra: Array) -> Array:
+    """Each positive cell's weight times its sober precision, and 0 for the negative ones."""
+    fp, tp = np.split(stack.cumsum(axis=-1), 2, axis=1)
+    return np.where(stack > 0, stack * _sober_precisions(fp, tp, extra), 0) * [[0], [1]]
 
 
 def sober_precision(sample: Sample) -> float:
-    """Average precision with what `_heavy_negative_bias` takes as missing. A sum over columns."""
+    """The average of `_sober_precisions`. A sum over columns."""
     counts, (negative, positive) = sample.counts, Design(sample).row_weights
     found, extra = np.flatnonzero(counts.totals[1]), max(negative - positive, 0)
     fp, tp = counts.flagged[:, found + 1]
-    missed = 0.5 * extra * (fp + extra) / (tp + fp + extra)
-    return float(np.average(tp / (tp + fp + missed), weights=counts.totals[1, found]))
+    return float(np.average(_sober_precisions(fp, tp, extra), weights=counts.totals[1, found]))
 
 
 AVERAGE_PRECISION = Measure(
