@@ -27,7 +27,7 @@ class Report:
         for threshold, *shown in stops[::step]:
             c = ev.at(None if threshold == "flag nobody" else number(threshold))
             counts = [float(count.replace(",", "")) for count in shown]
-            assert counts == pytest.approx([c.tp, c.fp, c.fn, c.tn], abs=5e-4, rel=0)
+            assert counts == pytest.approx([c.tp, c.fp, c.fn, c.tn], abs=5e-3, rel=0)
 
 
 @pytest.fixture(scope="session")

@@ -18,9 +18,10 @@ class Option:
         self.spellings, self.settings = spellings, settings
 
     def parameter(self, name: str, kind: Any, is_list: bool, **given: Any) -> click.Parameter:
-        spellings = self.spellings or ["--" + name.replace("_", "-")]
+        spellings = self.spellings or ("--" + name.replace("_", "-"),)
         given |= {"is_flag": True} if kind is bool else {"type": kind, "multiple": is_list}
-        return click.Option([*spellings, name], **given | {"show_default": True} | self.settings)
+        given["show_default"] = True
+        return click.Option([*spellings, name], **given | self.settings)
 
 
 class Positional(Option):

@@ -60,7 +60,12 @@ def _writer(rate: str) -> NumberWriter:
 
 def count_columns(sweep: Sweep) -> dict[str, list[str]]:
     counts = dict(zip(COUNTS, sweep.cells, strict=True), flagged=sweep.cells[:2].sum(axis=0))
-    return {name: [*map(count_text, _whole(values).tolist())] for name, values in counts.items()}
+    return {name: [*map(_count_text, _whole(values).tolist())] for name, values in counts.items()}
+
+
+def _count_text(count: float) -> str:
+    """With three decimals, 366.013 would read as thousands."""
+    return count_text(count) if count < 1 or count % 1 == 0 else f"{count:,.2f}"
 
 
 def _whole(counts: Array) -> Array:

@@ -14,8 +14,8 @@ def interval_term(value: Measured) -> dict[str, str]:
             f"Another sample would give another {value.name}. The {level} interval, "
             f"{interval_text(*value.interval)}, comes from a method that takes in the true "
             f"value in about {level} of all samples. It allows for the luck of sampling, "
-            "but not for a biased sample, or for a model that was fitted to these same rows. Four "
-            "times the rows make it about half as wide."
+            "but not for a biased sample, or for a model that was fitted to these same rows. A "
+            "study four times as large in every way makes it about half as wide."
         )
     }
 

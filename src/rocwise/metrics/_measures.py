@@ -145,10 +145,11 @@ def plain_zeros_and_ones(y_true: Any, y_score: Any, sample_weight: Any) -> RowSa
 
 
 def _sample(is_positive: Array, scores: Array, weights: Weights | None) -> RowSample:
-    columns = [is_positive, scores, *([] if weights is None else [rescaled(weights)])]
+    weight = None if weights is None else rescaled(weights)
     if len(scores) <= ONE_BUCKET:  # For read-only arrays, the kernel would be compiled again.
-        columns = [column.copy() for column in columns]
-    return RowSample(columns[0], columns[1], Rows(len(scores), *columns[2:]), UNNAMED, True)
+        is_positive, scores = is_positive.copy(), scores.copy()
+        weight = None if weight is None else weight.copy()
+    return RowSample(is_positive, scores, Rows(len(scores), weight), UNNAMED, descending=True)
 
 
 def _of_columns(

@@ -114,7 +114,8 @@ def dense_ranks(ordered: Ordered, starts: Array | None = None) -> Array:
     (keys, row_numbers, bounds), is_positive, first_ranks = ordered
     ranks = np.empty(len(keys), np.int64)
     rows = keys, is_positive, row_numbers, bounds
-    places = (first_ranks, first_ranks) if starts is None else (starts[0], starts[1])
+    negatives_at, positives_at = (first_ranks, first_ranks) if starts is None else starts
+    places = negatives_at, positives_at
     ordered.buckets.in_parallel(lambda first, stop: _rank(*rows, first, stop, *places, ranks))
     return ranks
 
