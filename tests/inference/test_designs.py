@@ -133,3 +133,15 @@ def test_clustered_tests_of_equal_models_keep_their_level(rng):
     honoured, ignored = np.mean(rejected, axis=0)
     assert 0.025 < honoured < 0.075
     assert ignored > 0.25
+
+
+@pytest.mark.parametrize("spacing", [1, 3, 10**12])
+def test_many_integer_ids_are_the_clusters_that_their_texts_are(spacing):
+    rng = np.random.default_rng(spacing)
+    ids = spacing * (rng.integers(1500, size=6000) - 700)
+    truth, scores, weights = ids % 7 < 3, rng.random(6000) + ids % 7 / 9, rng.integers(3, size=6000)
+    by_number, by_text = (
+        rw.binary(truth, scores, sample_weight=weights, cluster=given).auc().ci()
+        for given in (ids, ids.astype(str))
+    )
+    assert tuple(by_number) == pytest.approx(tuple(by_text), abs=1e-12)

@@ -198,11 +198,11 @@ def test_a_pickled_estimate_keeps_its_interval_and_no_rows(simulate):
         pickle.loads(saved).ci(0.9)
 
 
-def test_results_are_remembered_without_keeping_the_rows_alive(simulate, monkeypatch):
-    ev = rw.binary(*simulate()[:2])
+def test_results_are_remembered_without_keeping_the_rows_alive(rng, monkeypatch):
+    ev = rw.binary(np.arange(5000) % 2, rng.random(5000))
     interval, sample = ev.auc().ci(), weakref.ref(ev._sample)
     monkeypatch.setattr("rocwise._tables.areas.auc_gradient", None)
-    monkeypatch.setattr(type(ev._sample), "auc", None)
+    monkeypatch.setattr(type(ev._sample), "_area", None)
     assert ev.auc().ci() == interval
     gc.disable()
     try:

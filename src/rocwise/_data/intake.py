@@ -8,7 +8,7 @@ from rocwise._common.errors import Argument, InputError, RowError, check_choice,
 from rocwise._data.containers import bare_numbers, index_of, same_index
 from rocwise._data.ignoring import ignored_labels, labels_without
 from rocwise._data.images import Images, dimensions, pixels_of
-from rocwise._data.labels import Labels, as_labels
+from rocwise._data.labels import Labels, as_labels, code_integers
 from rocwise._data.levels import ordinal_scores, result_scores
 from rocwise._data.numbers import as_floats, as_numbers
 from rocwise._data.precision import FORMS, ScoreForm, precision_of
@@ -16,6 +16,7 @@ from rocwise._data.rows import Rows, occurrences
 from rocwise._data.strata import stratify
 from rocwise._kernels.jit import Array
 
+MANY_IDS = 1 << 12
 # Products of four sums of weights must neither overflow nor vanish.
 WEIGHT_RANGE = (1e-50, 1e50)
 RAISE = "raise"
@@ -200,6 +201,16 @@ class Intake:
             "Align the two, or call .to_numpy() on both to pair their rows by position.",
         )
 
+    def _clusters(self, values: Any, *, named: bool) -> Labels:
+        """Many integer ids get no list of labels, unless they are to be `named` in messages."""
+        bare = bare_numbers(values)
+        are_ids = type(bare) is np.ndarray and bare.ndim == 1 and bare.dtype.kind in "iu"
+        if named or not are_ids or len(bare) < MANY_IDS or self.images is not None:
+            return self.labels("cluster", values)
+        distinct, codes = code_integers(bare)
+        self.admit("cluster", values, len(codes), None)
+        return Labels(codes, [None] * len(distinct))
+
     def describe(self, rows: Rows) -> None:
         """Tell them where they came from."""
         rows.index, rows.outcome = self._index, self._outcome
@@ -223,7 +234,7 @@ class Intake:
             weights["sample_weight"] = as_floats(self.numbers("sample_weight", sample_weight))
         if frequency is not None:
             weights["frequency"] = as_floats(self.numbers("frequency", frequency))
-        clusters = None if cluster is None else self.labels("cluster", cluster)
+        clusters = None if cluster is None else self._clusters(cluster, named=strata is not None)
         layers = None if strata is None else self.labels("strata", strata)
         if clusters is None and self.images is not None:
             clusters = Labels(self.images.numbers(), list(range(len(self.images.shapes))))

@@ -170,23 +170,26 @@ def _code_few_texts(array: Array, argument: str) -> tuple[Labels, Array | None] 
 
 
 def _code_numbers(array: Array) -> tuple[Labels, Array | None]:
-    missing = None
-    if array.dtype.kind == "f":
-        missing = np.isnan(array)
-        numbers = np.where(missing, 0, array).astype(np.promote_types(array.dtype, np.float64))
-    else:
-        lowest, highest = int(array.min()), int(array.max())
-        numbers = array.astype(np.uint64 if highest >= 2**63 else np.int64)
-        if highest - lowest < 2 * len(array):
-            numbers -= lowest
-            offsets = numbers.view(np.int64)
-            present = np.zeros(highest - lowest + 1, np.bool_)
-            present[offsets] = True
-            levels = (present.nonzero()[0].astype(numbers.dtype) + lowest).tolist()
-            codes = offsets if len(levels) == len(present) else (present.cumsum() - 1)[offsets]
-            return Labels(codes, levels), None
+    if array.dtype.kind != "f":
+        distinct, codes = code_integers(array)
+        return Labels(codes, distinct.tolist()), None
+    missing = np.isnan(array)
+    numbers = np.where(missing, 0, array).astype(np.promote_types(array.dtype, np.float64))
     distinct, codes = distinct_with_ranks(numbers, descending=False)
-    return Labels(codes, distinct.tolist()), missing if np.any(missing) else None
+    return Labels(codes, distinct.tolist()), missing if missing.any() else None
+
+
+def code_integers(array: Array) -> tuple[Array, Array]:
+    """The distinct values in ascending order, and each row's place among them."""
+    lowest, highest = int(array.min()), int(array.max())
+    numbers = array.astype(np.uint64 if highest >= 2**63 else np.int64)
+    if highest - lowest >= 2 * len(array):
+        return distinct_with_ranks(numbers, descending=False)
+    numbers -= lowest
+    offsets, present = numbers.view(np.int64), np.zeros(highest - lowest + 1, np.bool_)
+    present[offsets] = True
+    distinct = present.nonzero()[0].astype(numbers.dtype) + lowest
+    return distinct, offsets if len(distinct) == len(present) else (present.cumsum() - 1)[offsets]
 
 
 def _code_shared_objects(array: Array, argument: str) -> tuple[Labels, Array | None]:
