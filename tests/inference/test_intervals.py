@@ -202,7 +202,7 @@ def test_results_are_remembered_without_keeping_the_rows_alive(rng, monkeypatch)
     ev = rw.binary(np.arange(5000) % 2, rng.random(5000))
     interval, sample = ev.auc().ci(), weakref.ref(ev._sample)
     monkeypatch.setattr("rocwise._tables.areas.auc_gradient", None)
-    monkeypatch.setattr(type(ev._sample), "_area", None)
+    monkeypatch.setattr(type(ev._sample), "_area", lambda *_: pytest.fail("computed again"))
     assert ev.auc().ci() == interval
     gc.disable()
     try:
@@ -210,6 +210,18 @@ def test_results_are_remembered_without_keeping_the_rows_alive(rng, monkeypatch)
         assert sample() is None
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("rows", [300, 5000])
+@pytest.mark.parametrize("table_first", [False, True])
+def test_an_evaluation_repeats_its_areas_to_the_last_bit(rng, rows, table_first):
+    for _ in range(10):
+        ev = rw.binary(np.arange(rows) % 2, rng.random(rows), sample_weight=rng.random(rows))
+        if table_first:
+            ev.table()
+        first = float(ev.auc()), float(ev.average_precision())
+        ev.table()
+        assert (float(ev.auc()), float(ev.average_precision())) == first
 
 
 def test_the_auc_allows_for_stragglers_that_a_small_class_may_have_missed(rng):

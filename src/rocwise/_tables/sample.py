@@ -15,7 +15,13 @@ from rocwise._data.positive import split_classes
 from rocwise._data.precision import ScoreForm
 from rocwise._data.ranks import rankable
 from rocwise._data.rows import Rows
-from rocwise._kernels.counting.few_rows import ROC, UNWEIGHTED, area_if_sorted, area_of_rows
+from rocwise._kernels.counting.few_rows import (
+    DECLINED,
+    ROC,
+    UNWEIGHTED,
+    area_if_sorted,
+    area_of_rows,
+)
 from rocwise._kernels.counting.pairs import ranked_pair_share
 from rocwise._kernels.jit import Array
 from rocwise._kernels.ordering.partition import ONE_BUCKET
@@ -141,6 +147,8 @@ class RowSample(Sample):
     """A sample that still has its rows, and so can be paired, grouped and clustered."""
 
     rows: Rows
+    # The two routes can differ in the last bit, so a sample keeps to the one that it first took.
+    _areas_from_rows = False
 
     def __init__(
         self,
@@ -191,26 +199,31 @@ class RowSample(Sample):
         return np.array([self.rows.size - positives, positives], np.float64)
 
     def area(self, kind: int, span: Range = WHOLE) -> float:
-        scores, weights = self.scores, self.rows.weight
-        if len(scores) >= FEW_ROWS or scores.dtype != FLOAT64:
-            return super().area(kind, span)
-        weights, (low, high) = UNWEIGHTED if weights is None else weights, span
-        return area_of_rows(scores, self.descending, self.is_positive, weights, kind, low, high)
+        # A job that starts from the table, as a report does, is spared compiling a second route.
+        is_few = len(self.scores) < FEW_ROWS and self.scores.dtype == FLOAT64
+        if is_few and (self._areas_from_rows or not is_computed(self, "counts")):
+            self._areas_from_rows = True
+            return self._area_of_rows(kind, span)
+        return super().area(kind, span)
 
     def _area(self, kind: int, span: Range) -> float:
-        scores, weights = self.scores, self.rows.weight
         if is_computed(self, "counts"):
             return super()._area(kind, span)
-        if kind == ROC and weights is None:
-            ranked, _ = rankable(scores, descending=self.descending)
+        if kind == ROC and self.rows.weight is None:
+            ranked, _ = rankable(self.scores, descending=self.descending)
             return ranked_pair_share(ranked, self.is_positive)
-        if scores.dtype == FLOAT64:
-            of_rows = area_of_rows if len(scores) <= ONE_BUCKET else area_if_sorted
-            weights = UNWEIGHTED if weights is None else weights
-            found = of_rows(scores, self.descending, self.is_positive, weights, kind, *span)
-            if found != -1:
+        found = self._area_of_rows(kind, span) if self.scores.dtype == FLOAT64 else DECLINED
+        return super()._area(kind, span) if found == DECLINED else found
+
+    def _area_of_rows(self, kind: int, span: Range) -> float:
+        """Rows that fill more than one bucket are declined, unless they are sorted."""
+        scores, is_positive, (low, high) = self.scores, self.is_positive, span
+        weights = UNWEIGHTED if self.rows.weight is None else self.rows.weight
+        if len(scores) <= ONE_BUCKET:
+            found = area_of_rows(scores, self.descending, is_positive, weights, kind, low, high)
+            if found != DECLINED:
                 return found
-        return super()._area(kind, span)
+        return area_if_sorted(scores, self.descending, is_positive, weights, kind, low, high)
 
     def score_range(self) -> tuple[Any, Any]:
         if is_computed(self, "counts"):

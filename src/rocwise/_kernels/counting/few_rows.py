@@ -18,6 +18,7 @@ from rocwise._kernels.summing.sums import partial_roc_area, precision_area, roc_
 
 ROC, PARTIAL_ROC, PRECISION = range(3)
 UNWEIGHTED = np.empty(0)
+DECLINED = -1.0
 
 
 @kernel
@@ -30,12 +31,14 @@ def area_of_rows(
     low: float,
     high: float,
 ) -> float:
-    """For float64 scores. Only a partial area heeds `low` and `high`."""
-    area = area_if_sorted(scores, descending, is_positive, weights, kind, low, high)
-    if area != -1:
-        return area
+    """For float64 scores. Only a partial area heeds `low` and `high`.
+
+    Many sorted rows are declined, so that their quicker route is compiled only once it is met.
+    """
     bits, classes = scores.view(np.int64), is_positive.view(np.uint8)
     if len(bits) >= WORTH_PROBING:
+        if direction_of(scores):
+            return DECLINED
         common, dominant = commonest(bits)
         if dominant:
             bits, classes, weights = _collapsed(bits, classes, weights, common)
@@ -56,10 +59,10 @@ def area_if_sorted(
     low: float,
     high: float,
 ) -> float:
-    """`area_of_rows` for any number of rows that are sorted either way; else -1."""
+    """`area_of_rows` for any number of rows that are sorted either way. Others are declined."""
     direction = direction_of(scores)
     if not direction:
-        return -1
+        return DECLINED
     step = -direction if descending else direction
     rows = scores[::step], is_positive.view(np.uint8)[::step], weights[::step]
     negatives, positives = columns_of_sorted(*rows)
