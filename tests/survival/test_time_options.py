@@ -34,12 +34,19 @@ def run(tmp_path, monkeypatch):
     return run
 
 
+def assert_same(record, estimate):
+    """A report sums its count table, and a lone call the rows, so the last bit can differ."""
+    expected = estimate.to_dict()
+    numbers = {key: pytest.approx(expected[key], rel=1e-14) for key in ("value", "low", "high")}
+    assert record == expected | numbers
+
+
 def test_report_at_a_time(run):
     record = run(f"report {DATA} --at-time 5 --by hospital --statistic uno --json")
     (model,) = record["models"]
     assert (record["rows"], record["censored"]) == (FIVE.n_rows, FIVE.n_censored)
     assert (record["at_time"], record["positive"]) == (5, "event 1 by time 5")
-    assert model["auc"] == FIVE.auc().to_dict()
+    assert_same(model["auc"], FIVE.auc())
     assert model["uno"] == MODELS["risk5"].concordance("uno", 5).to_dict()
     assert [row["auc"] for row in model["over_time"]] == MODELS["risk5"].curve().y.tolist()
     assert model["groups"][0]["auc"] == pytest.approx(FIVE.by("hospital")["east"].auc())
@@ -90,9 +97,10 @@ def test_the_commands_of_a_study(run):
 def test_other_codes(run):
     line = "report --time years --score risk5 --at-time 5 --json --truth"
     named = run(f"{line} words --censored alive --cause relapse")["models"][0]
-    assert named["auc"] == FIVE.auc().to_dict()
+    assert_same(named["auc"], FIVE.auc())
     expected = rw.survival(ROWS.years, ROWS.status == 1, ROWS.risk5).at_time(5).auc()
-    assert run(f"{line} as_in_r --censored 1")["models"][0]["auc"] == expected.to_dict()
+    coded = run(f"{line} as_in_r --censored 1")["models"][0]
+    assert_same(coded["auc"], expected)
 
 
 @pytest.mark.parametrize(
