@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from itertools import cycle, product
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.stats import rankdata
 
 import rocwise as rw
 from validity.populations import Cohort, Population, synthetic
-from validity.sampling import Setting
+from validity.sampling import Sampling, Setting
 from validity.standard import Decision, Limits, Trial
 from validity.suites import Suite
 
@@ -244,6 +245,21 @@ def _size_trials(suite: Suite) -> Iterator[Trial]:
         yield size("Joint", f"{name} of {count} models, {setting}", run, 200)
 
 
+def _step_trials(suite: Suite) -> Iterator[Trial]:
+    """The fixed rate is just what one level of a rating scale gives, so the cut may take either."""
+    shape = next(shape for shape in suite.shapes if shape.endswith("levels"))
+    designs = [(size, Sampling()) for size in (*suite.sizes[-2:], (2000, 3000))]
+    designs += [suite.weighted[0], suite.clustered[-1]]
+    for auc, (size, sampling), of_class in product(suite.aucs[:2], designs, (0, 1)):
+        setting = Setting(synthetic(shape, auc), *size, sampling)
+        level = np.quantile(setting.population.classes[of_class], 0.3 if of_class else 0.85)
+        sensitivity, specificity = setting.population.rates(level + (1 - of_class) / 2)
+        name, bound = ("specificity", sensitivity) if of_class else ("sensitivity", specificity)
+        run = partial(_paired_size, setting, methodcaller(f"{name}_at", bound))
+        about = f"{name} at {bound:.3f}, {setting}"
+        yield Trial("size", "Paired, at a step of tied scores", about, run, 200)
+
+
 def _gate_trials(suite: Suite) -> Iterator[Trial]:
     gate, usual = partial(Trial, "false pass"), suite.shapes[0]
     for positives in (10, 30, 100, 500):
@@ -296,5 +312,5 @@ def _coverage_trials(suite: Suite) -> Iterator[Trial]:
 
 
 def trials(suite: Suite) -> Iterator[Trial]:
-    for subject in (_size_trials, _gate_trials, _power_trials, _coverage_trials):
+    for subject in (_size_trials, _step_trials, _gate_trials, _power_trials, _coverage_trials):
         yield from subject(suite)

@@ -41,8 +41,8 @@ def test_the_slope_of_precision_stands_in_for_resamples(where, weights, monkeypa
 
 
 @pytest.mark.usefixtures("_large")
-@pytest.mark.parametrize(("bound", "method"), [(0.75, "paired bootstrap"), (1.0, "paired delta")])
-def test_a_cut_that_may_jump_across_tied_rows_is_resampled(bound, method):
+@pytest.mark.parametrize(("bound", "method"), [(0.75, "paired zou-donner"), (1.0, "paired delta")])
+def test_a_cut_that_may_jump_across_tied_rows_has_no_slope(bound, method):
     """Scores rounded to halves have a step at 0.75. By its slope, equal models would differ."""
     models = rw.models(Y, {name: np.round(2 * scores) for name, scores in SCORES.items()})
     a, b = (ev.sensitivity_at(specificity=norm.cdf(bound)) for ev in models.values())

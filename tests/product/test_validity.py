@@ -43,6 +43,7 @@ CHOSEN = [
     ("Paired AUC", "normal, AUC 0.7, 10+10", 400),
     ("Paired, at low FPRs", "partial AUC over 1 negatives, normal", 120),
     ("Paired, at low FPRs", "sensitivity at FPR 0.0001, normal", 120),
+    ("Paired, at a step of tied scores", "specificity at 0.764, five levels, AUC 0.7, 2000", 200),
     ("Unpaired", "AUC, normal, AUC 0.98, 10+90", 200),
     ("Joint", "AUC of 10 models, normal, AUC 0.85, 20+200", 200),
     ("Gate, AUC", "0.95 against normal, AUC 0.97, 10+300", 400),

@@ -33,6 +33,9 @@ LARGE_SAMPLE, ENOUGH_ROWS = 100_000, 100
 CHORD = 4
 # A paired test trusts the bootstrap once this many independent rows lie beyond a fixed rate's cut.
 ENOUGH_TO_RESAMPLE = 10
+# It does not where tied scores move that rate by so many standard errors in one step. With the
+# bound at such a step, equal models differed up to 13% of the time.
+LEAP = 3
 
 
 def shows_slope(sample: Sample, rows_in_play: float) -> bool:
@@ -41,16 +44,17 @@ def shows_slope(sample: Sample, rows_in_play: float) -> bool:
     return bool(sample.rows is not None and sample.sizes.sum() >= LARGE_SAMPLE and enough)
 
 
-def jumps_near(sample: Sample, of_class: int, share: float) -> bool:
+def jumps_near(sample: Sample, of_class: int, share: float, errors: float = 1) -> bool:
     """Whether chance may move the cut that flags this share of a class across many tied rows.
 
-    The measure then takes one of two values, and no slope describes it.
+    Many are more than so many standard `errors` of the share. The measure then takes one of two
+    values, and no slope describes it.
     """
     flagged = sample.counts.flagged[of_class]
     error = math.sqrt(share * (1 - share) / Design(sample).class_sizes[of_class]) * flagged[-1]
     first, last = flagged.searchsorted(share * flagged[-1] + np.array([-CHORD, CHORD]) * error)
     steps = np.diff(flagged[max(first - 1, 0) : last + 1])
-    return bool(first < last and steps.max() > error)
+    return bool(first < last and steps.max() > errors * error)
 
 
 def _at_a_point(
@@ -103,11 +107,18 @@ def rate_at(given: Literal["specificity", "fpr", "sensitivity", "fnr"], bound: f
     def rows_along(statistic: Statistic) -> Array:
         return statistic.class_sizes[-int(mirror)]
 
+    jumps = partial(jumps_near, of_class=int(mirror), share=least if mirror else x)
+
     def linearize(sample: Sample) -> Linearization:
         rows = sample.sizes[int(mirror)] * rarer
-        if shows_slope(sample, rows) and jumps_near(sample, int(mirror), least if mirror else x):
+        if shows_slope(sample, rows) and jumps(sample):
             rows = 0
         return _at_a_point(sample, formula, gradient, lambda _: rows)
+
+    def eludes_resamples(statistic: Statistic) -> bool:
+        """They cannot show how far a cut may move that few rows lie beyond, or that may leap."""
+        has_few_beyond = rows_along(statistic) * rarer < ENOUGH_TO_RESAMPLE
+        return bool(has_few_beyond) or jumps(statistic.data, errors=LEAP)
 
     return Measure(
         f"{wanted} at {RATES[given].label} {bound:.15g}",
@@ -115,8 +126,7 @@ def rate_at(given: Literal["specificity", "fpr", "sensitivity", "fnr"], bound: f
         lambda statistic: Reach(partial(envelope_of(statistic.data).limits, x), "score"),
         needs=near(TPR, least) if mirror else near(FPR, x),
         citation="Linnet 1987",
-        # Resamples cannot show how far a cut may move that only a few rows lie beyond.
-        compared_by_limits=lambda each: bool(rows_along(each) * rarer < ENOUGH_TO_RESAMPLE),
+        compared_by_limits=eludes_resamples,
         caveat=lambda statistic: unresolved(x, rows_along(statistic), of_positives=mirror),
         of_each=methodcaller("each", formula),
     )
