@@ -6,13 +6,13 @@ The parts are accumulator, sketch, growth, large, paired, disk, groups and spark
 Java and pyspark. `paired` kills one of its own workers, to show that the answer stays the same.
 Clusters have one worker process a core, of 2 GB each, and listen on 127.0.0.1 only. Neither they
 nor Spark are timed while they start. Files go to a temporary folder; `paired` needs 15 GB there.
+Peak memory is read as Linux gives it.
 """
 
 import argparse
 import json
 import logging
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -153,7 +153,8 @@ def check_bounds(auc, bounds):
 
 
 def peak_bytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (sys.platform == "darwin" or 1024)
+    """On Linux. By `getrusage`, a restarted worker would start from its parent's peak."""
+    return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
 
 
 def growth(fraction, folder):
