@@ -104,12 +104,15 @@ def test_areas_equal_scikit_learns(shape, rows):
     st.lists(st.tuples(st.booleans(), st.sampled_from(LEVELS), st.sampled_from([1e-30, 0.1, 7]))),
     st.booleans(),
     st.booleans(),
+    st.sampled_from([1, 256, 5000]),
 )
-def test_sorted_rows_with_ties_and_weights_far_apart(rows, falling, weighted):
+def test_sorted_rows_with_ties_and_weights_far_apart(rows, falling, weighted, copies):
     rows = sorted([(True, 0.0, 1), (False, 2, 1), *rows], key=lambda row: row[1], reverse=falling)
     truth, scores, weights = (np.array(column) for column in zip(*rows, strict=True))
     weights = weights.astype(float) if weighted else None
-    ev = rw.binary(truth, scores, sample_weight=weights)
+    # Repeating every row changes no area, and brings them to the route for sorted rows.
+    many = (None if each is None else each.repeat(copies) for each in (truth, scores, weights))
+    ev = rw.binary(next(many), next(many), sample_weight=next(many))
     points = exact.roc_points(truth, scores, weights)
     assert (ev.auc(), ev.auc(fpr=(0.2, 0.7)), ev.average_precision()) == pytest.approx(
         (
@@ -117,7 +120,7 @@ def test_sorted_rows_with_ties_and_weights_far_apart(rows, falling, weighted):
             float(exact.area_between(points, 0.2, 0.7)),
             float(exact.average_precision(truth, scores, weights)),
         ),
-        abs=1e-14,
+        abs=1e-14 if copies == 1 else 1e-13,
     )
 
 

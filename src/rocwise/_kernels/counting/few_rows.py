@@ -14,11 +14,21 @@ from rocwise._kernels.ordering.keys import LARGEST, SIGN_BIT
 from rocwise._kernels.ordering.partition import by_class
 from rocwise._kernels.ordering.search import BLOCK, build_index, slots_among
 from rocwise._kernels.ordering.sorting import sort_keys
-from rocwise._kernels.summing.sums import partial_roc_area, precision_area, roc_area
+from rocwise._kernels.summing.sums import (
+    UNSWEPT,
+    Sweep,
+    partial_roc_area,
+    precision_area,
+    precision_sweep,
+    roc_area,
+    roc_sweep,
+)
 
 ROC, PARTIAL_ROC, PRECISION = range(3)
 UNWEIGHTED = np.empty(0)
 DECLINED = -1.0
+# Sorted rows go about so many at a time: fresh memory for all would cost more than the sums.
+PART = 1 << 14
 
 
 @kernel
@@ -46,7 +56,9 @@ def area_of_rows(
     if count == len(keys):
         return np.nan
     negatives, positives = _columns(keys[:count], dealt[:count], keys[count:], dealt[count:])
-    return _area(negatives, positives, kind, low, high)
+    if kind == PARTIAL_ROC:
+        return partial_roc_area(negatives, positives, low, high)
+    return _area(kind, _swept(kind, negatives, positives, UNSWEPT))
 
 
 @kernel
@@ -64,18 +76,31 @@ def area_if_sorted(
     if not direction:
         return DECLINED
     step = -direction if descending else direction
-    rows = scores[::step], is_positive.view(np.uint8)[::step], weights[::step]
-    negatives, positives = columns_of_sorted(*rows)
-    return _area(negatives, positives, kind, low, high)
+    ranked, classes, ordered = scores[::step], is_positive.view(np.uint8)[::step], weights[::step]
+    start, sweep = 0, UNSWEPT
+    while start < len(ranked):
+        # A partial area needs the totals before it starts, and so all the columns at once.
+        stop = len(ranked) if kind == PARTIAL_ROC else start + PART
+        while stop < len(ranked) and ranked[stop] == ranked[stop - 1]:
+            stop += 1
+        part = slice(start, stop)
+        negatives, positives = columns_of_sorted(ranked[part], classes[part], ordered[part])
+        if kind == PARTIAL_ROC:
+            return partial_roc_area(negatives, positives, low, high)
+        start, sweep = stop, _swept(kind, negatives, positives, sweep)
+    return _area(kind, sweep)
 
 
 @inline
-def _area(negatives: Array, positives: Array, kind: int, low: float, high: float) -> float:
+def _swept(kind: int, negatives: Array, positives: Array, sweep: Sweep) -> Sweep:
     if kind == ROC:
-        return roc_area(negatives, positives)
-    if kind == PRECISION:
-        return precision_area(negatives, positives)
-    return partial_roc_area(negatives, positives, low, high)
+        return roc_sweep(negatives, positives, sweep)
+    return precision_sweep(negatives, positives, sweep)
+
+
+@inline
+def _area(kind: int, sweep: Sweep) -> float:
+    return roc_area(sweep) if kind == ROC else precision_area(sweep)
 
 
 @inline

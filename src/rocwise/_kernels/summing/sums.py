@@ -6,6 +6,10 @@ from rocwise._kernels.jit import Array, in_any_order, inline, kernel
 
 # The areas sum in blocks, which keeps rounding near 1e-14 at a third of the cost of `add_exactly`.
 BLOCK = 1 << 10
+# An area's sum over the columns so far, and their negatives and positives. A table that is never
+# held whole is swept part by part.
+Sweep = tuple[float, float, float]
+UNSWEPT: Sweep = 0.0, 0.0, 0.0
 
 
 @inline
@@ -28,8 +32,8 @@ def cumulate(weights: Array, out: Array) -> None:
 
 
 @inline
-def roc_area(negatives: Array, positives: Array) -> float:
-    wins = tp = fp = 0.0
+def roc_sweep(negatives: Array, positives: Array, sweep: Sweep) -> Sweep:
+    wins, fp, tp = sweep
     for start in range(0, len(negatives), BLOCK):
         block_negatives, block_positives = negatives[start : start + BLOCK], positives[start:]
         block_wins = block_tp = block_fp = 0.0
@@ -39,6 +43,12 @@ def roc_area(negatives: Array, positives: Array) -> float:
             block_fp += block_negatives[i]
         wins += block_wins + tp * block_fp
         tp, fp = tp + block_tp, fp + block_fp
+    return wins, fp, tp
+
+
+@inline
+def roc_area(sweep: Sweep) -> float:
+    wins, fp, tp = sweep
     return min(wins / (tp * fp), 1.0)
 
 
@@ -60,7 +70,7 @@ def _total(weights: Array) -> float:
 
 @inline
 def partial_roc_area(negatives: Array, positives: Array, low: float, high: float) -> float:
-    """`roc_area` between two false positive rates."""
+    """The area between two false positive rates."""
     all_negatives, all_positives = _total(negatives), _total(positives)
     start, stop = low * all_negatives, high * all_negatives
     area = fp = tp = 0.0
@@ -84,8 +94,8 @@ def partial_roc_area(negatives: Array, positives: Array, low: float, high: float
 
 
 @inline
-def precision_area(negatives: Array, positives: Array) -> float:
-    area = tp = fp = 0.0
+def precision_sweep(negatives: Array, positives: Array, sweep: Sweep) -> Sweep:
+    area, fp, tp = sweep
     for start in range(0, len(negatives), BLOCK):
         block_negatives, block_positives = negatives[start : start + BLOCK], positives[start:]
         block_area = block_tp = block_fp = 0.0
@@ -96,6 +106,12 @@ def precision_area(negatives: Array, positives: Array) -> float:
             # The floor spares a branch where nothing is flagged yet and the term is 0 anyway.
             block_area += block_positives[i] * (found / max(found + fp + block_fp, 1e-300))
         area, tp, fp = area + block_area, tp + block_tp, fp + block_fp
+    return area, fp, tp
+
+
+@inline
+def precision_area(sweep: Sweep) -> float:
+    area, _, tp = sweep
     return min(area / tp, 1.0)
 
 
@@ -104,7 +120,7 @@ def roc_areas(totals: Array) -> Array:
     """The AUC of each table in a stack shaped (tables, 2, scores), negatives first."""
     areas = np.empty(len(totals))
     for table in range(len(totals)):
-        areas[table] = roc_area(totals[table, 0], totals[table, 1])
+        areas[table] = roc_area(roc_sweep(totals[table, 0], totals[table, 1], UNSWEPT))
     return areas
 
 
@@ -120,5 +136,5 @@ def partial_roc_areas(totals: Array, low: float, high: float) -> Array:
 def precision_areas(totals: Array) -> Array:
     areas = np.empty(len(totals))
     for table in range(len(totals)):
-        areas[table] = precision_area(totals[table, 0], totals[table, 1])
+        areas[table] = precision_area(precision_sweep(totals[table, 0], totals[table, 1], UNSWEPT))
     return areas
