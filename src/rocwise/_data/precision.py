@@ -78,7 +78,7 @@ def precision_of(values: Any) -> str:
     dtype = getattr(values, "dtype", None)
     if precision := _NUMPY_CODES.get(getattr(dtype, "char", "")):
         return precision
-    if type(values) in (float, int):
+    if type(values) in (float, int) or (isinstance(dtype, np.dtype) and dtype.kind in "biu"):
         return FLOAT64
     if columns := named_columns(values):
         return finest(*(precision_of(column) for _, column in columns))

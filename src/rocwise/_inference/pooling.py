@@ -77,22 +77,21 @@ class Effect(NamedTuple):
 def between_variance(values: Array, variances: Array) -> float:
     """tau², by restricted maximum likelihood (Viechtbauer 2005). It may have several peaks."""
 
-    def likelihood(tau_squared: float) -> float:
-        weights = 1 / (variances + tau_squared)
-        return (np.log(weights) - _misfits(values, weights)).sum() - math.log(weights.sum())
-
     def slope(tau_squared: float) -> float:
         weights = 1 / (variances + tau_squared)
         return (weights * (_misfits(values, weights) + weights / weights.sum() - 1)).sum()
 
-    grid = np.append(0, np.geomspace(1e-8, 2, 40) * np.ptp(values) ** 2).tolist()
-    best = grid.index(max(grid, key=likelihood))
-    return crossing(slope, grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)])
+    grid = np.append(0, np.geomspace(1e-8, 2, 40) * np.ptp(values) ** 2)
+    weights = 1 / (variances + grid[:, None])
+    fits = (np.log(weights) - _misfits(values, weights)).sum(axis=1)
+    best = (fits - np.log(weights.sum(axis=1))).argmax()
+    return crossing(slope, grid.item(max(best - 1, 0)), grid.item(min(best + 1, len(grid) - 1)))
 
 
 def _misfits(values: Array, weights: Array) -> Array:
-    """Each value's squared gap to the weighted mean, times its weight."""
-    return weights * (values - (weights * values).sum() / weights.sum()) ** 2
+    """Each value's squared gap to the weighted mean, times its weight; for any rows of weights."""
+    means = (weights * values).sum(axis=-1) / weights.sum(axis=-1)
+    return weights * (values - means[..., None]) ** 2
 
 
 class MetaAnalysis:
@@ -177,7 +176,8 @@ class MetaAnalysis:
         from scipy.special import chdtrc, ndtr
 
         edges = (self._typical + self.tau_squared) * np.geomspace(1e-5, 1e9, 700)
-        below = chdtrc(self.freedom, [self._scatter(edge) for edge in edges])
+        scatters = _misfits(self.values, 1 / (self.variances + edges[:, None])).sum(axis=1)
+        below = chdtrc(self.freedom, scatters)
         shares = np.diff(below, prepend=0, append=1)
         grid = np.concatenate(([0], np.sqrt(edges[:-1] * edges[1:]), edges[-1:]))
         weights = 1 / (self.variances + grid[:, None])
