@@ -126,3 +126,8 @@ def test_a_confidence_that_is_given_as_the_score_gets_a_note():
     write({"y": [int(risk > 0.3) for risk in risks], "risk": risks, "confidence": confidences})
     assert "whichever class" in run("report t.csv --truth y --score confidence")
     assert "whichever class" not in run("report t.csv --truth y --score risk")
+
+
+@pytest.mark.parametrize("line", ["report --by=", "compare --gate --by=", "compare --against="])
+def test_an_empty_column_is_not_taken_for_none(line):
+    assert "it is empty" in run(f"{line} t.csv --truth y --score a --score b", 2)

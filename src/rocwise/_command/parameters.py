@@ -32,6 +32,13 @@ class Positional(Option):
         return click.Argument([name], **given | self.settings)
 
 
+def not_blank(ctx: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    """A callback. Else a shell's unset variable would pass for an option that was left out."""
+    if value == "":
+        raise click.BadParameter("it is empty. Name a column, or leave the option out.")
+    return value
+
+
 def parameters_of(group: Any) -> Iterator[click.Parameter]:
     """Those of a dataclass and of the dataclasses inside it."""
     for field in fields(group):

@@ -19,7 +19,7 @@ from rocwise._command.options import (
     Scaling,
     Threshold,
 )
-from rocwise._command.parameters import Option, Positional
+from rocwise._command.parameters import Option, Positional, not_blank
 from rocwise._command.parsing import (
     as_number,
     assignments,
@@ -77,7 +77,10 @@ class Report(OnData):
     ] = None
     threshold: Threshold = None
     by: Annotated[
-        str | None, Option(metavar="COLUMN", help="Also evaluate within each of these groups.")
+        str | None,
+        Option(
+            metavar="COLUMN", callback=not_blank, help="Also evaluate within each of these groups."
+        ),
     ] = None
     pool: Annotated[
         bool, Option("--pool", help="Pool the groups, as a meta-analysis does with centres.")
@@ -223,10 +226,16 @@ class Compare(OnData):
     ] = ""
     threshold: Threshold = None
     by: Annotated[
-        str | None, Option(metavar="COLUMN", help="Also test within each of these groups.")
+        str | None,
+        Option(metavar="COLUMN", callback=not_blank, help="Also test within each of these groups."),
     ] = None
     against: Annotated[
-        str | None, Option(metavar="COLUMN", help="Test each other score against this baseline.")
+        str | None,
+        Option(
+            metavar="COLUMN",
+            callback=not_blank,
+            help="Test each other score against this baseline.",
+        ),
     ] = None
     margin: Annotated[float, Option(help="How much worse the first may be.")] = 0
     gate: Annotated[
