@@ -66,6 +66,12 @@ def test_models_within_groups(measure, design):
     assert_as_one_by_one(groups, measure, **gate if is_gate else {})
 
 
+def test_a_gate_in_clustered_groups_that_lack_a_class():
+    truth = Y | (GROUP >= 11)
+    scores = dict.fromkeys("ab", SCORES["a"] + 0.4)
+    assert_as_one_by_one(rw.models(truth, scores, cluster=CLUSTER).by(GROUP), "f1", margin=0.1)
+
+
 @pytest.mark.parametrize(
     ("measure", "options"),
     [

@@ -123,6 +123,49 @@ def test_losses(frame):
     check(both, lambda m: m.compare("brier", margin=0.01))
 
 
+def in_ranges_and_in_memory(rows, scores, **options):
+    partitions = dd.from_pandas(rows, 2)
+    large = rocwise.dask.models(partitions, "y", scores, range_size=RANGE, **options)
+    return large, rw.models("y", scores, data=rows, **options)
+
+
+def test_one_models_loss_does_not_spoil_those_of_the_others(frame):
+    rows = frame.assign(p=1 / (1 + np.exp(-frame.a)), q=1 / (1 + np.exp(frame.c)))
+    rows["certain"] = rows.p.round()  # Its log loss is infinite, and "a" has none.
+    both = in_ranges_and_in_memory(rows, ["certain", "p", "q", "a"], cluster="user")
+    check(both, lambda m: m["p"].log_loss())
+    check(both, lambda m: m["certain"].log_loss())
+    check(both, lambda m: rw.compare(m["p"].log_loss(), m["q"].log_loss(), margin=0.02))
+    check(both, lambda m: rw.compare(m["certain"].log_loss(), m["q"].log_loss()))
+    with pytest.raises(rw.InputError, match="needs probabilities"):
+        both[0]["a"].log_loss()
+
+
+def test_losses_in_a_large_group_of_one_class(frame):
+    rows = frame.assign(p=1 / (1 + np.exp(-frame.a)), q=1 / (1 + np.exp(frame.c)))
+    both = in_ranges_and_in_memory(rows, ["p", "q"])
+    check(both, lambda m: m.by("segment")["clean"].compare("brier"))
+
+
+@pytest.mark.parametrize("name", ["auc", "average_precision"])
+def test_models_that_rank_almost_alike(frame, name):
+    """The variance of their difference is next to nothing beside their own."""
+    rows = frame.assign(same=np.exp(frame.a), near=frame.a, w=frame.w.copy())
+    rows.loc[0, ["near", "w"]] = frame.a[0] + 0.5, 1e-5
+    both = in_ranges_and_in_memory(rows, ["a", "same", "near"], sample_weight="w")
+    for other in ("same", "near"):
+        ours, theirs = (m.compare(name, against="a")[other, "a"] for m in both)
+        assert ours.method == theirs.method
+        assert ours.high - ours.low == pytest.approx(theirs.high - theirs.low, rel=1e-4, abs=0)
+
+
+@pytest.mark.parametrize("cut", [0.5, 99])
+def test_all_rates_at_once(both, cut):
+    """At 99 some cells are empty, and so hold no row that could move a rate."""
+    check(both, lambda m: m.compare("balanced_accuracy", threshold=cut, method="delta"))
+    check(both, lambda m: m.compare("f1", threshold=cut, against="a", margin=0.02))
+
+
 def test_separate_calls_are_not_paired(frame):
     """Their stand-in rows look alike, and would give a far too narrow interval."""
     partitions, options = dd.from_pandas(frame, 2), {"cluster": "user", "range_size": 1000}

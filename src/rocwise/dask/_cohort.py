@@ -1,12 +1,15 @@
 """Scores of rows that Dask keeps, so that they can be paired and clustered."""
 
+import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from rocwise._common.errors import InputError
 from rocwise._common.lazy import lazy, once
 from rocwise._data.numbers import Number, flags
 from rocwise._data.rows import ClusterOrigin, Rows
@@ -19,7 +22,7 @@ from rocwise.dask._counting import counted
 from rocwise.dask._influences import with_influences
 from rocwise.dask._loading import LoadedRows, RowStore, Sources
 from rocwise.dask._moments import Moments, StandInRows, StandIns
-from rocwise.dask._sample import OwnSlopes
+from rocwise.dask._sample import OwnSlopes, View
 from rocwise.dask._source import PRECISION, Partitioned
 from rocwise.dask._sums import SumOf
 
@@ -98,7 +101,15 @@ def _with_influences(placed: RowStore, tables: Sequence[Partitioned], slopes: Sl
 
 
 def _slopes_of(sum_of: SumOf, table: Partitioned, place: int) -> list[OwnSlopes]:
-    return table.sums[sum_of].slopes
+    """A score without a finite value has none, and must not spoil the sums of the others."""
+    with suppress(InputError):  # Its own statistic refuses it, if that is asked for.
+        if (own := table.sums[sum_of]).value < math.inf:
+            return own.slopes
+    return [_no_slopes] * len(table.trace.need_ranges().ways_back)
+
+
+def _no_slopes(view: View) -> Array:
+    return np.zeros((2, len(view.tally.scores)))
 
 
 def _precision_slopes(effect: float, table: Partitioned, place: int) -> list[OwnSlopes]:
@@ -149,6 +160,7 @@ def _one_and_influences(records: Array) -> Array:
 def _extremes(moments: Moments) -> Array:
     """Of the influences, shaped (classes, scores, 2), with the larger in size first."""
     ends = np.stack((moments.lowest, moments.highest), axis=-1)[:, 1:]
+    ends[np.isinf(ends)] = 0  # A group may lack a class.
     return np.where(abs(ends[..., :1]) >= abs(ends[..., 1:]), ends, ends[..., ::-1])
 
 
@@ -171,6 +183,8 @@ class CohortMember(NamedTuple):
     def on_rows(self, line: Linearization, sum_of: SumOf) -> Linearization:
         rows = self.cohort.of_sum(sum_of)
         influence = partial(_influence_on, rows, self.place)
+        if line.value == math.inf:
+            influence = partial(np.full, rows.size, np.nan)
         # The table's own spreads lack what clusters add to the jackknife.
         summed = None if rows.cluster is not None and sum_of == PRECISION else line.summed
         return replace(line, cells=_cells_on(rows, line.cells), by_row=influence, summed=summed)

@@ -27,6 +27,8 @@ from rocwise.dask._runner import constant, task
 Features = Callable[[Array], Array]
 # Odd and near 2^64 over the golden ratio, so that ids in even steps spread over all receivers.
 MIX = np.int64(-0x61C8864680B583EB)
+# Products that cancel to less, as those of two models that rank alike, keep too few digits.
+LEAST_SHARE_LEFT = 1e-7
 # A test between groups that share clusters brings at most so many rows or clusters to the client.
 MOST_FETCHED = 1 << 24
 TOO_MANY_SHARED = (
@@ -160,7 +162,7 @@ class StandIns:
         factors: Callable[[Array, Moments], Array],
     ) -> None:
         self._store, self._features, self._factors = store, features, factors
-        self._power_sums: dict[tuple[bytes, int], Moments] = {}
+        self._combined: dict[tuple[bytes, int], Moments] = {}
 
     @lazy
     def moments(self) -> Moments:
@@ -174,16 +176,23 @@ class StandIns:
 
     def products(self, values: Array, *, clustered: bool) -> Array:
         factors, products = self._of(values), _units(self.moments, clustered).products
-        return np.einsum("aci,cidj,bdj->cdab", factors, products, factors)
+        found = np.einsum("aci,cidj,bdj->cdab", factors, products, factors)
+        gross = np.einsum("aci,cidj,adj->a", abs(factors), abs(products), abs(factors))
+        if (np.einsum("cdaa->a", found) < LEAST_SHARE_LEFT * gross).any():
+            return self._of_combined(factors, 2, clustered).products.transpose(0, 2, 1, 3)
+        return found
 
     def power_sum(self, values: Array, power: int, *, clustered: bool) -> float:
         if power == 2:
             return max(float(self.products(values, clustered=clustered).sum()), 0)
-        (factors,) = self._of(values)
-        if (key := (factors.tobytes(), power)) not in self._power_sums:
-            combined = partial(_sum_of_features, self._features, factors)
-            self._power_sums[key] = moments_of(self._store(), combined, power)
-        return float(_units(self._power_sums[key], clustered).powers)
+        return float(self._of_combined(self._of(values), power, clustered).powers)
+
+    def _of_combined(self, factors: Array, power: int, clustered: bool) -> UnitSums:
+        """By another pass, which adds up the features in each row before it multiplies them."""
+        if (key := (factors.tobytes(), power)) not in self._combined:
+            combined = partial(_sums_of_features, self._features, factors)
+            self._combined[key] = moments_of(self._store(), combined, power)
+        return _units(self._combined[key], clustered)
 
     @lazy
     def _by_cluster(self) -> tuple[Array, Array]:
@@ -219,7 +228,7 @@ def _units(moments: Moments, clustered: bool) -> UnitSums:
     return moments.of_clusters if clustered and moments.of_clusters else moments.of_rows
 
 
-def _sum_of_features(features: Features, factors: Array, records: Array) -> Array:
-    """One feature: a sum of others, with factors for each class."""
-    negative, positive = np.einsum("ci,in->cn", factors, features(records))
-    return np.where(records["positive"], positive, negative)[None]
+def _sums_of_features(features: Features, factors: Array, records: Array) -> Array:
+    """Features that are sums of others, with factors for each class."""
+    negative, positive = np.einsum("aci,in->can", factors, features(records))
+    return np.where(records["positive"], positive, negative)

@@ -48,7 +48,7 @@ def row_effect(statistic: Statistic) -> Array:
     room = ceiling - statistic.value if statistic.better == "lower" else statistic.value - floor
     sizes = statistic.effective_sizes
     fewest = np.where(sizes > 0, sizes, math.inf).min(axis=0)  # A group may lack a class.
-    size = fewest if statistic.line.within_classes else sizes.sum(axis=0)
+    size = fewest if statistic.line.within_classes else np.nansum(sizes, axis=0)
     effect = np.where(np.isfinite(room), room / size, 0.0)
     if isinstance(statistic, TableStatistics):
         tables = statistic.data
@@ -69,7 +69,8 @@ def _usual_moves(statistic: Statistic) -> Array:
     else:  # What the rows are worth to pairs can be a small part of their number.
         count = max(sizes.sum(), statistic.design.size_of_rows() if cells.by_row else 0)
         usual = np.full(len(weights), weights.sum() / count)
-    if cells.rows is None:
+    # By cell where it can be, since stand-ins for rows include those of empty cells.
+    if cells.rows is None or (statistic.line.by_row is None and cells.rows.summed is not None):
         return (statistic.line.slopes() * usual[:, None])[cells.totals > 0]
     return statistic.line.influence * usual[cells.row_classes]
 

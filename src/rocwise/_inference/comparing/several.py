@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import combinations
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from rocwise._common.references import Cited
 from rocwise._common.text import p_value_text
 from rocwise._inference.bootstrap import Resampling
 from rocwise._inference.comparing.comparison import Comparison
-from rocwise._inference.comparing.paired import on_sampled_rows
+from rocwise._inference.comparing.paired import on_common_rows, on_sampled_rows
 from rocwise._inference.distributions import upper_tail
 from rocwise._inference.reader_means import CaseErrors, Components, sampled_readers
 from rocwise._inference.statistic import ROUNDING, Statistic
@@ -108,8 +109,10 @@ def joint_test(
     )
     found = None
     if by_variance and pairs[0].scale == "difference":
-        statistics = statistics if moments else on_sampled_rows(statistics)
-        found = hotelling_test(statistics, moments or partial(gap_moments, statistics))
+        if moments is None:
+            statistics = on_sampled_rows(statistics)
+            moments = partial(_moments_on_common_rows, statistics)
+        found = hotelling_test(statistics, moments)
     return found or range_test([pair.p_value for pair in pairs], len(statistics))
 
 
@@ -181,6 +184,20 @@ def gap_moments(statistics: Sequence[Statistic]) -> GapMoments:
     influences = np.array([other.line.influence for other in others]) - lead.line.influence
     covariance = lead.design.row_covariance(influences, within_classes=lead.line.within_classes)
     return GapMoments(covariance, lead.design.squares_by_class(influences))
+
+
+def _moments_on_common_rows(statistics: list[Statistic]) -> GapMoments:
+    """Rates that keep no rows meet only two at a time, so the pairs' variances must serve."""
+    rows, count = statistics[0].cells.rows, len(statistics)
+    if rows is not None and (rows.summed is None or rows is statistics[1].cells.rows):
+        return gap_moments(statistics)
+    variances, by_class = np.zeros((count, count)), []
+    for i, j in combinations(range(count), 2):
+        pair = gap_moments(on_common_rows([statistics[i], statistics[j]]))
+        variances[i, j] = variances[j, i] = pair.covariance.item()
+        by_class += [pair.by_class] if i == 0 else []
+    to_lead = variances[0, 1:]
+    return GapMoments((to_lead + to_lead[:, None] - variances[1:, 1:]) / 2, np.sum(by_class, 0))
 
 
 def hotelling_test(
