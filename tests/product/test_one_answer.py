@@ -7,6 +7,7 @@ from typing import NamedTuple
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from click.testing import CliRunner
 from sklearn.metrics import average_precision_score, roc_auc_score
@@ -191,3 +192,33 @@ def test_a_saved_cutoff(case, chosen_on, tmp_path):
         run("apply", saved, source, "--output", flagged, "--name", "flag", "--missing", "empty")
         expected = case.sign * case.written.p.dropna() >= case.best
         assert list(pd.read_csv(flagged).flag.dropna().astype(bool)) == list(expected)
+
+
+@pytest.mark.parametrize("spelling", ["site {}".format, int], ids=["text", "numbers"])
+def test_a_seed_draws_the_same_clusters_whatever_holds_them(spelling, tmp_path):
+    rng = np.random.default_rng(0)
+    labels, codes = (
+        [spelling(number) for number in rng.permutation(16)],
+        rng.integers(16, size=5000),
+    )
+    y = rng.random(len(codes)) < 0.3
+    rows = pd.DataFrame(
+        {"y": y, "p": rng.random(len(y)) + y / 2, "site": [labels[code] for code in codes]}
+    )
+    rows["region"] = [labels[code % 3] for code in codes]
+
+    def validated(hold):
+        design = {"cluster": hold(rows["site"]), "strata": hold(rows["region"])}
+        return rw.binary(y, rows["p"], **design).best().validate().value
+
+    holders = (
+        pd.Series.tolist,
+        lambda column: column,
+        lambda column: np.array([labels[labels.index(each)] for each in column], object),
+        lambda column: pd.Categorical(column, [each for each in labels if each in set(column)]),
+        lambda column: pl.Series(column.tolist()),
+    )
+    rows.to_csv(path := tmp_path / "rows.csv", index=False)
+    words = f"threshold {path} --truth y --score p --cluster site --strata region --json"
+    printed = json.loads(CliRunner().invoke(app, words.split()).stdout)
+    assert {*map(validated, holders)} == {printed["out_of_sample"]["goal_value"]}

@@ -85,7 +85,7 @@ class Dataset:
     @property
     def sampling(self) -> dict[str, Any]:
         """The library's arguments on how the rows were sampled, and on those that lack a value."""
-        columns = {argument: self[name] for argument, name in self.data.sampling.items()}
+        columns = {argument: self.groups(name) for argument, name in self.data.sampling.items()}
         # The reader has refused every gap but those that a missing code left.
         is_coded = self.data.missing == "raise" and self.data.reading.missing_code
         return {**columns, "missing": "drop" if is_coded else self.data.missing}

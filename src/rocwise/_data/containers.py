@@ -132,7 +132,7 @@ def _matrix_remedy(argument: str, array: Array, of_scores: str) -> str:
 def one_column_remedy(argument: str, tops: Iterable[Array], places: list[str]) -> str:
     """What to pass for several columns, given how each starts and the code that selects it."""
     if "score" not in argument or len(places) < 2:
-        return "Pass one of them."
+        return "Pass one column."
     if len(places) > 2:
         return "Use rocwise.multiclass for a column per class, or rocwise.models for one per model."
     first, second = tops

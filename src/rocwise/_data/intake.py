@@ -253,10 +253,10 @@ class Intake:
         for argument, column in weights.items():
             setattr(rows, argument, rows.keep(column))
         if clusters is not None:
-            clusters = rows.keep_labels(clusters)
+            clusters = _in_order(rows.keep_labels(clusters))
             rows.cluster = clusters.codes
         if layers is not None and rows.size:
-            stratify(rows, rows.keep_labels(layers), clusters)
+            stratify(rows, _in_order(rows.keep_labels(layers)), clusters)
         return rows
 
     def _check_weights(self, argument: str, weights: Array) -> bool:
@@ -294,3 +294,8 @@ def check_any_rows(rows: Rows) -> None:
             "Every row has a missing value, an ignored label or a weight of zero. "
             "Check the columns."
         )
+
+
+def _in_order(labels: Labels) -> Labels:
+    """So that a seed draws the same resamples, whatever held the labels. Ids come sorted."""
+    return labels if labels.levels and labels.levels[0] is None else labels.sorted()
