@@ -167,3 +167,16 @@ def test_the_margin_of_a_ratio_is_a_share_of_the_second():
 def test_what_a_method_cannot_do_is_refused(rate, design, options, named):
     with pytest.raises(rw.InputError, match=named):
         rw.compare(*(rule.rate(rate) for rule in rules((3, 4, 0, 3), **design)), **options)
+
+
+@pytest.mark.parametrize("clusters", [2, 3])
+def test_very_few_clusters_show_no_difference_between_equal_models(clusters):
+    rng, size = np.random.default_rng(clusters), 20 * clusters
+    cluster, truth = np.arange(size) % clusters, np.arange(size) < 0.4 * size
+
+    def p_value():
+        shared = rng.normal(1.3 * truth, 0.7)
+        models = rw.models(truth, {name: rng.normal(shared, 0.7) for name in "ab"}, cluster=cluster)
+        return models.compare("f1", threshold=1.8)["a", "b"].p_value
+
+    assert np.mean([p_value() < 0.005 for _ in range(200)]) <= 0.01

@@ -23,6 +23,9 @@ from rocwise._inference.comparing.paired_rates import MatchedPairs, mcnemar
 from rocwise._inference.reader_means import CaseErrors, ReaderMean, parts_of
 from rocwise._inference.statistic import Statistic, is_spread
 
+# Fewer clusters often show a correlation near 1 by chance, under which two wide intervals cancel.
+FREEDOM_FOR_CORRELATION = 6.5
+
 
 def paired_contrast(
     pair: Pair, scale: Scale, method: str | None, plan: Resampling, *, gate: bool
@@ -60,10 +63,12 @@ def paired_contrast(
         base = Wald(combined.difference, math.sqrt(seen.variance), freedom, name)
     else:
         base = replace(combined, correlation=seen.correlation)
-    if not seen.varies or (gate and method is None):
+    is_predictive = method is None and pair.traits.are_predictive_values and not matched
+    is_rough = isinstance(base, Combined) and base.freedom < FREEDOM_FOR_CORRELATION
+    if not seen.varies or (gate and method is None) or (is_rough and not is_predictive):
         effects = zip(pair.row_effects(), statistics, strict=True)
         return Guarded.around(base, seen, max(e * scale.slope(each.value) for e, each in effects))
-    if method is None and pair.traits.are_predictive_values and not matched:
+    if is_predictive:
         score = pair.generalized_score()
         score = math.copysign(same_tail(abs(score), freedom, base.freedom), score)
         return Anchored(base, Tails.of(score, base.freedom), "kosinski")
