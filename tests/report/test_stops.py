@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import rocwise as rw
 from rocwise._analysis.shortest import shortest_threshold
 from rocwise._analysis.subjects import analysis_of
-from rocwise._analysis.sweep import AMONG, Sweep
+from rocwise._analysis.sweep import Sweep
 from rocwise._data.precision import ScoreForm
 from rocwise._report.choice import RATE_NAMES
 from rocwise._report.saved_cuts import SavedCuts
@@ -47,24 +47,70 @@ def test_a_guaranteed_cut_keeps_its_threshold(rows):
     assert analysis_of(ev, 0.95, cut, None).cut.shown == cut.threshold
 
 
-@pytest.mark.parametrize("design", ["plain", "weights", "clusters"])
-def test_a_sweep_has_the_intervals_of_each_threshold(design):
+def sampled(size, design):
     rng = np.random.default_rng(5)
-    card = np.arange(4000) // 5
-    truth = rng.random(4000) < 0.2
-    scores = 1.5 * truth + rng.normal(size=4000) + rng.normal(size=800)[card]
-    options = {"weights": {"sample_weight": rng.lognormal(0, 0.5, 4000) * (5 - 4 * truth)}}
-    ev = rw.binary(truth, scores, **(options | {"clusters": {"cluster": card}}).get(design, {}))
-    thresholds = [None, *np.sort(scores)[::-8].tolist()]
-    sweep = Sweep(ev, 0.9, thresholds, wanted=[187], among=2)
-    for name, limits in sweep.limits(*RATE_NAMES).items():
-        assert sweep.is_exact(name).all() == (design == "plain")
-        for at in range(17, 500, 34):
-            exact = np.array([*ev.at(thresholds[at]).rate(name).ci(0.9)])
-            # At the last of these, a single false negative ties the classes.
-            share = 0.05 if name in AMONG else 0.1 if at < 490 else 0.25
-            allowed = 1e-12 if design == "plain" or at == 187 else share * np.ptp(exact)
-            assert limits[:, at] == pytest.approx(exact, abs=allowed)
+    card, truth = np.arange(size) // 5, rng.random(size) < 0.2
+    scores = 1.5 * truth + rng.normal(size=size) + rng.normal(size=size)[card]
+    options = {
+        "weights": {"sample_weight": rng.lognormal(0, 1, size) * (20 - 19 * truth)},
+        "frequencies": {"frequency": rng.integers(1, 4, size)},
+        "clusters": {"cluster": card},
+        "sites": {"cluster": np.arange(size) * 12 // size},
+        "strata": {"strata": card // 2},
+        "cases": {"strata": truth},
+    }
+    given = {name: column for word in design for name, column in options.get(word, {}).items()}
+    if "censored" not in design:
+        return rw.binary(truth, scores, **given), scores
+    event, end = rng.exponential(np.exp(-scores / 2)), rng.exponential(2, size)
+    return rw.survival(np.minimum(event, end), event < end, scores, **given).at_time(1), scores
+
+
+def check_limits(ev, scores, share, among=1):
+    """Each limit lies within a `share` of the true width, at the outermost cuts and between."""
+    thresholds = [None, *np.sort(scores)[::-1].tolist()]
+    sweep, size = Sweep(ev, 0.9, thresholds, among=among), len(thresholds)
+    limits = sweep.limits(*RATE_NAMES)
+    for at in {*range(6), *range(7, size, size // 9), *range(size - 6, size)}:
+        confusion = ev.at(thresholds[at])
+        for name in (name for name in RATE_NAMES if not np.isnan(confusion.rate(name))):
+            exact = np.array([*confusion.rate(name).ci(0.9)])
+            allowed = 1e-9 + share * (np.ptp(exact) if exact[1] < np.inf else exact[0])
+            assert limits[name][:, at] == pytest.approx(exact, abs=allowed), (name, at)
+    return all(sweep.is_exact(name).all() for name in RATE_NAMES)
+
+
+@pytest.mark.parametrize("size", [60, 1500])
+@pytest.mark.parametrize(
+    "design",
+    [
+        "weights",
+        "clusters",
+        "weights sites",
+        "frequencies sites",
+        "weights frequencies cases",
+        "weights clusters strata",
+    ],
+)
+def test_every_cut_has_its_own_intervals_under_a_design(design, size):
+    assert check_limits(*sampled(size, design.split()), share=1e-6)
+
+
+def test_a_weighted_stream_has_them_too():
+    rng = np.random.default_rng(4)
+    truth, scores = rng.random(200) < 0.3, rng.normal(size=200)
+    stream = rw.Accumulator().update(truth, scores, sample_weight=rng.lognormal(size=200))
+    assert check_limits(stream.result(), scores, share=1e-6)
+
+
+@pytest.mark.parametrize(("size", "among"), [(100, 1), (1500, 1), (1500, 12)])
+@pytest.mark.parametrize(("design", "share"), [("", 0.03), ("weights", 0.03), ("sites", 0.1)])
+def test_limits_under_censoring_are_marked_and_close(design, share, size, among):
+    assert not check_limits(*sampled(size, ["censored", design]), share, among)
+
+
+def test_plain_rows_have_the_intervals_of_each_threshold():
+    assert check_limits(*sampled(1500, []), share=1e-3)
 
 
 @pytest.mark.parametrize("positives", [3, 12])

@@ -5,37 +5,40 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from rocwise._analysis.base import rates_of
+from rocwise._analysis.cut_limits import DesignAlongCuts, share_of
+from rocwise._analysis.cut_moments import CutMoments
 from rocwise._data.numbers import Number
 from rocwise._inference.distributions import critical_value
+from rocwise._inference.estimate import statistic_of
 from rocwise._inference.intervals.along_cuts import AlongCuts
-from rocwise._inference.intervals.rules import wilson
+from rocwise._inference.statistic import ROUNDING
 from rocwise._kernels.jit import Array
 from rocwise._results.access import cut_table, sampling_of
 from rocwise._results.evaluations.binary import Binary
 from rocwise._tables.rates import Rate, find_rate
 
-# The cells, of (tp, fp, fn, tn), among which each proportion is taken.
+# The cells, of (tn, fp, fn, tp), that each proportion counts, and those among which it does.
 AMONG = {
-    "sensitivity": [0, 2],
-    "specificity": [1, 3],
-    "ppv": [0, 1],
-    "npv": [2, 3],
-    "accuracy": [0, 1, 2, 3],
-    "flagged_share": [0, 1, 2, 3],
+    "sensitivity": ([3], [2, 3]),
+    "specificity": ([0], [0, 1]),
+    "ppv": ([3], [1, 3]),
+    "npv": ([0], [0, 2]),
+    "accuracy": ([0, 3], [0, 1, 2, 3]),
+    "flagged_share": ([1, 3], [0, 1, 2, 3]),
 }
-# Under a design, the intervals of one threshold take a pass over the rows, and as long again as
-# a pass over OVERHEAD rows. A page spends about WORK rows on them.
+# The intervals of an anchor take a pass over the rows, and as long again as a pass over OVERHEAD
+# rows. A page spends about WORK rows on them.
 WORK, OVERHEAD, FEWEST_ANCHORS = 12_000_000, 50_000, 9
 # Rates that are not proportions take several passes each, and so have fewer anchors.
-PASSES = 12
+PASSES = 4
 
 
 class Sweep:
     """`thresholds` run from strict to lenient. This is one `among` so many sweeps of a page.
 
-    Plain rows have exact limits throughout. Weights, clusters and strata change the number of
-    rows that a proportion is worth. That is found exactly at some anchors, the `wanted` places
-    among them and the `likely` ones if they are few, and interpolated between, as for a band.
+    Limits are exact throughout, under weights, clusters and strata too. What `CutMoments` leave
+    out, such as censoring, is found at some anchors and interpolated between. The `wanted` places
+    are among those, and the `likely` ones if they are few.
     """
 
     def __init__(
@@ -48,9 +51,13 @@ class Sweep:
         likely: Sequence[int] = (),
     ) -> None:
         self.evaluation, self.level, self.thresholds = evaluation, level, thresholds
-        counts = cut_table(evaluation, thresholds).counts
+        counts, sampling = cut_table(evaluation, thresholds).counts, sampling_of(evaluation)
         self.cells = np.array(counts.counts_at(np.array([*map(counts.cut_at, thresholds)])))
-        self.is_plain, self._z = sampling_of(evaluation).is_plain, critical_value(level)
+        whole = statistic_of(evaluation.auc())
+        self._moments = CutMoments(whole.data, thresholds, self.cells)
+        self._is_plain = sampling.is_plain
+        self._is_complete = self._moments.complete and (sampling.has_rows or not sampling.clusters)
+        self._z = critical_value(level, whole.design.degrees_of_freedom)
         self._wanted, self._likely = [*wanted], [*likely]
         self._room = max(WORK // (among * (evaluation.n_rows + OVERHEAD)), FEWEST_ANCHORS)
 
@@ -60,7 +67,7 @@ class Sweep:
     def is_exact(self, rate: str) -> Array:
         """Where its limits are not interpolated."""
         size, room = len(self.thresholds), self._room if rate in AMONG else self._room // PASSES
-        exact = np.full(size, self.is_plain or size <= room)
+        exact = np.full(size, self._is_complete or size <= room)
         # A rate's worth changes fastest near the ends, where few rows lie on one side.
         near_end = np.geomspace(1, size, room // 3).astype(np.intp) - 1
         even = np.linspace(0, size - 1, room // 3).astype(np.intp)
@@ -69,30 +76,27 @@ class Sweep:
         return exact
 
     def limits(self, *rates: str) -> dict[str, Array]:
-        """The lower and the upper limit of each at every threshold.
-
-        Any that is not a proportion needs specificity and sensitivity among them.
-        """
-        z, anchored = self._z * np.array([[-1], [1]]), self._anchored(rates)
-        limits, sizes = dict[str, Array](), dict[str, Array]()
+        """The lower and the upper limit of each at every threshold."""
+        limits, moments = dict[str, Array](), self._moments
         for name in (name for name in rates if name in AMONG):
-            share, total = self.values(name), self.cells[AMONG[name]].sum(axis=0)
-            worth = np.ones((2, 1)) if self.is_plain else _worth(*anchored[name], share, total, z)
-            limits[name] = wilson(share, total * worth, z)
-            sizes[name] = total * np.where(share > 0.5, *worth)  # That of the longer reach.
+            share = share_of(moments, *(np.isin(range(4), cells) for cells in AMONG[name]))
+            limits[name] = share.limit(self._z * np.array([[-1], [1]]))
         if others := [find_rate(name) for name in rates if name not in AMONG]:
-            classes = np.clip([sizes["specificity"], sizes["sensitivity"]], 1e-9, None)
-            rough = AlongCuts(self.cells, classes, self._z).limits
-            for rate in others:
-                found = *anchored[rate.name], self.values(rate.name), rough(rate)
-                limits[rate.name] = _stretched(rate, *found)
-        for name, (anchors, exact) in anchored.items():
+            along = (
+                AlongCuts(self.cells, self.cells[[1, 0]] + self.cells[[3, 2]], self._z)
+                if self._is_plain
+                else DesignAlongCuts(self.cells, moments, self._z)
+            )
+            limits |= {rate.name: along.limits(rate) for rate in others}
+        for name, (anchors, exact) in ({} if self._is_complete else self._anchored(rates)).items():
+            found = anchors, exact, self.values(name), limits[name]
+            limits[name] = _stretched(find_rate(name), *found)
             limits[name][:, anchors] = exact
         return limits
 
     def _anchored(self, rates: Sequence[str]) -> dict[str, tuple[Array, Array]]:
         """The anchors of each, and its limits there. The rows are split once for all rates."""
-        masks = np.array([self.is_exact(name) & (not self.is_plain) for name in rates])
+        masks = np.array([*map(self.is_exact, rates)])
         exact = np.empty((len(rates), 2, len(self.thresholds)))
         for place in np.flatnonzero(masks.any(axis=0)).tolist():
             there = rates_of(self.evaluation.at(self.thresholds[place]), self.level)
@@ -105,29 +109,19 @@ class Sweep:
 
 
 @np.errstate(divide="ignore", invalid="ignore")
-def _worth(anchors: Array, exact: Array, share: Array, total: Array, z: Array) -> Array:
-    """The rows that a unit of weight is worth to each limit: Wilson's equation, solved for them."""
-    reach = abs(exact - share[anchors])
-    worth = exact * (1 - exact) * (z / np.where(reach > 1e-12, reach, np.nan)) ** 2
-    return _between(anchors, worth / total[anchors], len(share))
-
-
-@np.errstate(divide="ignore", invalid="ignore")
 def _stretched(rate: Rate, anchors: Array, exact: Array, value: Array, rough: Array) -> Array:
-    """`rough` limits, which leave out how clusters tie the classes, fitted to the `exact` ones."""
+    """`rough` limits, which leave out some of the design, fitted to the `exact` ones."""
     scale, back = (np.log, np.exp) if rate.kind == "ratio" else (np.array, np.array)
     centre, reach = scale(value), scale(rough) - scale(value)
     factors = (scale(exact) - centre[anchors]) / reach[:, anchors]
-    # No cluster ties the classes at either end, where a rate may also have no limits to go by.
-    places, inner = len(value), (anchors > 0) & (anchors < len(value) - 1)
-    factors = np.pad(factors[:, inner], [(0, 0), (1, 1)], constant_values=1)
-    limits = back(centre + reach * _between(np.r_[0, anchors[inner], places - 1], factors, places))
+    factors[abs(reach[:, anchors]) < ROUNDING] = np.nan
+    limits = back(centre + reach * _between(anchors, factors, len(value)))
     return np.where(np.isfinite(reach), limits, rough).clip(*rate.bounds)
 
 
 def _between(anchors: Array, factors: Array, size: int) -> Array:
     """Positive factors for both limits at every place, from those that the anchors have."""
-    sides = np.zeros((2, size))
+    sides = np.ones((2, size))
     for side, logs in zip(sides, np.log(factors), strict=True):
         if (known := np.isfinite(logs)).any():
             side[:] = np.exp(np.interp(np.arange(size), anchors[known], logs[known]))

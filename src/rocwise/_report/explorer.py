@@ -38,7 +38,7 @@ def add_explorers(page: Page, analyses: dict[Any, BinaryAnalysis]) -> None:
     page.methods.append(Live("method", lead.start["method"]))
     if any(map(_is_interpolated, (each.stops for each in page.explorers))):
         page.methods.append(
-            f"Limits marked {lookups.ABOUT.strip()} rest on an effective sample size that was "
+            f"For limits marked {lookups.ABOUT.strip()}, part of the design's effect was "
             "interpolated between neighbouring thresholds."
         )
     for cut in lead.analysis.notable_cuts.values():
