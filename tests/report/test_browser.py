@@ -503,6 +503,14 @@ def test_the_script_starts_where_the_page_was_written(opened, report):
     assert live == still
 
 
+def test_a_phone_can_read_the_numbers_of_a_forest_plot(phone):
+    pixels = phone.locator("svg[aria-label='AUC of each model']").evaluate(
+        """svg => [...svg.querySelectorAll("text")].map(text =>
+            parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a)"""
+    )
+    assert min(pixels) > 10
+
+
 def test_a_finger_presses_a_button(phone, models):
     explorer = Explorer(phone, models[NAMES[0]])
     explorer.panel.locator("button", has_text="Best F1").tap()

@@ -137,7 +137,7 @@ def test_regression_by_group(rows, write):
     result = rw.regression(rows[1] + rows[0] / 4, rows[1])
     report = write(result.by(np.arange(300) % 3))
     assert f"Concordance {result.concordance():.3f}" in report.text
-    assert f"{result.mae():.3f} on average" in report.text
+    assert f"{result.mae():.3g} on average" in report.text
     assert "Does it hold in every group? No clear gap" in report.text
 
 

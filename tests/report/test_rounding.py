@@ -73,3 +73,39 @@ def test_no_sentence_shows_every_digit(write):
         rw.regression(truth, scores[:, 2]),
     ):
         assert not re.findall(r".{30}\.\d{9}", f"{evaluation} {write(evaluation).text}")
+
+
+@pytest.mark.parametrize(
+    ("error", "text"), [(0.0004, "4.00e-04"), (0.00062, "0.000620"), (250_000, "250,000")]
+)
+def test_a_regression_has_the_digits_that_its_units_need(write, error, text):
+    truth = 10 * error * np.arange(100)
+    report = write(rw.regression(truth, truth + error * np.tile([0.5, -1.5], 50)))
+    assert f"How far off is it? {text} on average" in report.text
+    assert f"Mean absolute error {text} (" in report.text
+
+
+def test_the_legend_and_the_table_give_the_same_ici(write):
+    rng = np.random.default_rng(1)
+    risk = rng.beta(1, 150, 5000)
+    ev = rw.binary(rng.random(5000) < risk, risk)
+    text, digits = write(ev).text, f"{ev.calibration().ici:#.3g}"
+    assert f"ICI {digits} (95% CI" in text
+    assert f"(ICI) {digits} (" in text
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("kind", ["probabilities", "logits"])
+def test_a_confidence_to_abstain_under_is_short_and_answers_its_share(write, kind, dtype):
+    rng = np.random.default_rng(2)
+    truth = rng.integers(3, size=200)
+    logits = np.eye(3)[truth] + rng.normal(size=(200, 3))
+    shares = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+    ev = rw.multiclass(truth, (logits if kind == "logits" else shares).astype(dtype), scores=kind)
+    steps = re.findall(r"confidence ≥ (\S+) ([\d.]+)%", text := write(ev).text)
+    assert len(steps) == 5
+    assert ("logarithm of the highest" in text) == (kind == "logits")
+    confidence = np.log(shares.max(axis=1)) if kind == "logits" else shares.max(axis=1)
+    for threshold, answered in steps:
+        assert len(threshold) < 9
+        assert 100 * np.mean(confidence >= float(threshold)) == pytest.approx(float(answered))

@@ -205,3 +205,11 @@ def test_a_censored_outcome_counts_every_row_that_a_cut_flags():
         assert stops.rows_text(threshold) == str(np.sum(risk >= threshold))
     limits = stops.sweep.limits("sensitivity")["sensitivity"][:, 60]
     assert limits == pytest.approx([*ev.at(stops.shown[60]).sensitivity.ci()])
+
+
+def test_rows_of_weight_zero_are_said_to_be_in_no_count(write, rows):
+    truth, scores = rows
+    weights = np.arange(300) % 10
+    text = write(rw.binary(truth, scores, sample_weight=weights), threshold=0.5).text
+    assert f"Flags {np.sum((scores >= 0.5) & (weights > 0))} of 270 rows in use" in text
+    assert "The counts leave out 30 rows with a weight of zero" in text

@@ -5,11 +5,20 @@ from typing import Any
 import numpy as np
 
 from rocwise._analysis.base import Analysis, Measured
+from rocwise._analysis.shortest import shortest_threshold
 from rocwise._common.lazy import lazy
+from rocwise._data.precision import ScoreForm
 from rocwise._results.access import has_class_probabilities
 from rocwise._results.evaluations.multiclass import Multiclass
 
 SHARES_ANSWERED = (0.5, 0.8, 0.9, 0.95, 1)
+
+
+def _at_shortest(curve: Any, cut: int) -> Any:
+    """The answers at one cut, by the shortest threshold that gives them."""
+    last, beyond = [*curve.thresholds[cut : cut + 2].tolist(), -np.inf][:2]
+    exact, short = curve.at(last), curve.at(shortest_threshold(last, beyond, ScoreForm()))
+    return short if short.answered == exact.answered else exact
 
 
 class ConfidenceAnalysis(Analysis):
@@ -33,7 +42,7 @@ class ConfidenceAnalysis(Analysis):
         cuts = np.unique(curve.x.searchsorted(np.array(SHARES_ANSWERED) - 1e-12))
         return {
             each.rule: (Measured(each.answered, self.level), Measured(each.error, self.level))
-            for each in map(curve.at, curve.thresholds[cuts])
+            for each in (_at_shortest(curve, cut) for cut in cuts.tolist())
         }
 
     def _record(self) -> dict[str, Any]:

@@ -6,11 +6,12 @@ from typing import Any
 from rocwise._analysis.base import Analysis, Measured
 from rocwise._analysis.scores import BinaryAnalysis
 from rocwise._common.text import number_text, percent
-from rocwise._report.content import Cell, Page, Section, Sheet
+from rocwise._report.content import Cell, Page, Picture, Ranged, Section, Sheet
 from rocwise._report.methods import cite
 from rocwise._report.phrases import cell
 from rocwise._report.pictures import picture
 from rocwise._report.views import drawer
+from rocwise._results.display import estimate_text
 
 TITLE = "Are the probabilities right?"
 TERM = "Calibration, observed / expected, ICI and ECE"
@@ -51,10 +52,20 @@ def with_calibration(page: Page, whole: Analysis, scores: Mapping[Any, BinaryAna
     else:  # This curve has its fit already.
         drawn = drawer(next(iter(scores.values())).calibration_curve, whole.level, smooth=is_smooth)
     figure = picture(drawn, "If the scores are true probabilities, it lies near the diagonal.")
+    for ici in (each["ici"] for each in found.values() if is_smooth):
+        _quote_as_in_table(figure, ici)
     page.sections.insert(-1, Section(TITLE, [figure, sheet], "" if others else _verdict(first)))
     page.methods += [PLOTTED, *[SMOOTH] * is_smooth, BINNED]
     page.terms[TERM] = _term(first, f" for {next(iter(found))}" * bool(others))
     return page
+
+
+def _quote_as_in_table(figure: Picture, ici: Measured) -> None:
+    """A legend's three decimals would leave the ICI of a rare class a single digit."""
+    if isinstance(shown := cell(ici), Ranged):
+        usual = estimate_text(ici.estimate, "ICI", ici.level)
+        fuller = f"ICI {shown[0]} ({ici.level_text} CI {str(shown[1])[1:]}"
+        figure.legend = [e._replace(label=e.label.replace(usual, fuller)) for e in figure.legend]
 
 
 def _sheet(found: Mapping[Any, Mapping[str, Measured]], shown: list[str], level: str) -> Sheet:

@@ -33,6 +33,8 @@ def with_confidence(page: Page, analysis: ConfidenceAnalysis | None) -> Page:
     ]
     header = ["Answer where", "Share answered", "Error of the answers"]
     caption = f"Each share has its {analysis.level_text} interval."
+    if analysis.has_probabilities and any(">= -" in rule for rule in analysis.steps):
+        caption += " With logits, confidence is the natural logarithm of the highest probability."
     blocks: list[Picture | Sheet] = [
         view(analysis, "abstention", "half"),
         Sheet("Leaving out the least confident", header, rows, caption, "half"),

@@ -91,6 +91,7 @@ class Explorer:
     start: dict[str, str]  # The texts of the cut at which the page is written.
     data: dict[str, Any]
     remark: str
+    left_out: int  # The rows as given that are in no count.
 
     @property
     def longest_count(self) -> int:

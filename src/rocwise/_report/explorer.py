@@ -9,10 +9,11 @@ import numpy as np
 from rocwise._analysis.scores import BinaryAnalysis
 from rocwise._analysis.sweep import AMONG
 from rocwise._common.text import printable, score_text
+from rocwise._inference.estimate import statistic_of
 from rocwise._report import choice, lookups
 from rocwise._report.content import Explorer, Live, Page
 from rocwise._report.explorer_figures import explorer_figures
-from rocwise._report.phrases import amount, positive_text
+from rocwise._report.phrases import amount, counted, positive_text
 from rocwise._report.saved_cuts import SavedCuts
 from rocwise._report.stops import Stops, threshold_text
 from rocwise._results.access import class_names
@@ -88,6 +89,7 @@ def _explorer(
     at_start |= dict(zip(("alarm", "miss"), map(score_text, prices), strict=True))
     at_start["cost"] = amount(prices @ stops.sweep.cells[1:3, position])
     at_start["rule"] = analysis.cut.mark.rule
+    left_out = _left_out(analysis)
     shares = (n for n in choice.RATE_NAMES if n in AMONG or find_rate(n).bounds[1] == 1)
     return Explorer(
         analysis=analysis,
@@ -99,7 +101,8 @@ def _explorer(
         bars={name: max(np.nan_to_num(stops.sweep.values(name)[position]), 0) for name in shares},
         start=otherwise | at_start | named[0]["text"],
         data=data,
-        remark=_remark(analysis, stops),
+        remark=_remark(analysis, stops, left_out),
+        left_out=left_out,
     )
 
 
@@ -117,8 +120,21 @@ def _named(analysis: BinaryAnalysis, key: str, stops: Stops, saved: SavedCuts) -
     }
 
 
-def _remark(analysis: BinaryAnalysis, stops: Stops) -> str:
+def _left_out(analysis: BinaryAnalysis) -> int:
+    if not analysis.sampling.has_rows:
+        return analysis.evaluation.dropped
+    rows = statistic_of(analysis.evaluation.auc()).data.rows.sampled
+    return rows.size_as_given - rows.size
+
+
+def _remark(analysis: BinaryAnalysis, stops: Stops, left_out: int) -> str:
     sampling, table, parts = analysis.sampling, stops.table, []
+    if left_out:
+        parts.append(
+            f"The counts leave out {counted(left_out, 'row')} with a weight of zero, or a missing "
+            "or ignored value. A saved cut goes by the score alone, so on the same file it may "
+            "flag more rows."
+        )
     if sampling.censored:
         parts.append("The four counts are estimates for all rows, censored ones included.")
     if sampling.weighted:

@@ -105,6 +105,13 @@ def column(values: Sequence[Measured]) -> list[Cell]:
     return [cell(value, more=more) for value in values]
 
 
+def in_units(value: float, more: int = 0) -> str:
+    """A number in the outcome's units, whose size is arbitrary: 0.000623, 1.250 or 269,758."""
+    if not 10 <= abs(value) < math.inf:
+        return number_text(value, more + _digits_for_small(value))
+    return f"{value:,.{max(3 - math.floor(math.log10(abs(value))), 0) + more}f}"
+
+
 def _digits_for_small(value: float) -> int:
     """Three decimals would leave the Brier score of a rare class a single digit."""
     return -math.floor(math.log10(abs(value))) - 1 if SMALLEST_DECIMAL <= abs(value) < 0.1 else 0

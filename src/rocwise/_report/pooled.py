@@ -3,12 +3,10 @@
 from rocwise._analysis.base import Measured
 from rocwise._analysis.groups import GroupAnalysis
 from rocwise._common.text import interval_text, number_text
-from rocwise._figures.forest import forest_height
 from rocwise._report.content import Answer, Cell, Page, Picture, Ranged, Section, Sheet
 from rocwise._report.methods import cite
 from rocwise._report.phrases import capitalised, cell, joined
-from rocwise._report.pictures import picture
-from rocwise._report.views import drawer
+from rocwise._report.views import drawer, forest_picture
 from rocwise._results.collections.pooled import PooledEstimate
 
 
@@ -67,9 +65,8 @@ def _row(name: str, pooled: PooledEstimate, level: float) -> list[Cell]:
 
 def _forest(pooled: PooledEstimate, level: float) -> Picture:
     title = f"{capitalised(_called(pooled))} of each group"
-    height = forest_height(len(pooled.table(level)["group"]) + 2)
+    rows = len(pooled.table(level)["group"]) + 2
     caption = (
         "The diamond is the pooled value with its interval, and the bar the prediction interval."
     )
-    drawn = drawer(pooled, level)
-    return picture(drawn, caption, "half", title=title, size=(4.6, height), has_names=True)
+    return forest_picture(drawer(pooled, level), rows, caption=caption, title=title)

@@ -6,7 +6,6 @@ from typing import Any
 
 from rocwise._analysis.readers import ReadersJob
 from rocwise._common.text import interval_text, number_text, p_value_text
-from rocwise._figures.forest import forest_height
 from rocwise._figures.plot import draw
 from rocwise._figures.records import ForestDrawing
 from rocwise._inference.comparing.comparison import Comparison
@@ -22,9 +21,8 @@ from rocwise._report.phrases import (
     quoted,
     with_limits,
 )
-from rocwise._report.pictures import picture
 from rocwise._report.terms import interval_term, p_value_term
-from rocwise._report.views import MOST_ROWS, view
+from rocwise._report.views import MOST_ROWS, forest_picture, view
 from rocwise._results.collections.comparisons import Comparisons
 
 OPERATORS = {"difference": "\N{MINUS SIGN}", "ratio": "/"}
@@ -52,10 +50,9 @@ def readers_page(job: ReadersJob) -> Page:
     page.answers = [_how_good(job, name), _for_whom(job)]
     forest = job.drawing
     assert isinstance(forest, ForestDrawing)
-    size = 4.6, max(forest_height(len(forest.names)), 3.6)
     caption = "A diamond is a mean, and its width the interval."
     blocks: list[Picture | Sheet] = [
-        picture(partial(draw, forest), caption, "half", size=size, has_names=True),
+        forest_picture(partial(draw, forest), len(forest.names), 3.6, caption),
         view(job, "roc", "half"),
         _readers_sheet(job, name),
     ]

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from rocwise._analysis.base import Analysis, Measured
 from rocwise._common.text import interval_text
-from rocwise._figures.forest import forest_height
+from rocwise._figures.forest import NARROW, forest_height
 from rocwise._figures.plot import draw
 from rocwise._report.content import Answer, Picture, Sheet, Span
 from rocwise._report.methods import cite
@@ -64,9 +64,19 @@ def logarithmic_roc(analysis: Analysis, span: Span = "third") -> Picture:
 
 
 def forest(parts: Analysis, least_height: float = 0) -> Picture:
-    height = max(forest_height(min(len(parts.evaluation), MOST_ROWS)), least_height)
     drawn = drawer(parts.evaluation, parts.level, kind="forest", most=MOST_ROWS)
-    return picture(drawn, "", "half", size=(4.6, height), has_names=True)
+    return forest_picture(drawn, min(len(parts.evaluation), MOST_ROWS), least_height)
+
+
+def forest_picture(
+    drawn: Callable[[Axes], object],
+    rows: int,
+    least_height: float = 0,
+    caption: str = "",
+    title: str | None = None,
+) -> Picture:
+    size = NARROW, max(forest_height(rows, narrow=True), least_height)
+    return picture(drawn, caption, "half", title=title, size=size, has_names=True)
 
 
 def shortened(parts: Analysis, shown: int, noun: str, which: str = "") -> tuple[int, str]:
