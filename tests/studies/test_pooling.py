@@ -193,3 +193,14 @@ def test_the_forest_ends_with_the_mean_and_the_prediction():
     diamond, bar = ax.patches[0].get_xy()[:, 0], ax.collections[-1].get_segments()[0][:, 0]
     assert [diamond.min(), diamond.max()] == close(FROZEN["differing"]["interval"])
     assert bar.tolist() == close(FROZEN["differing"]["prediction"])
+
+
+def test_a_centre_that_flags_everybody_does_not_take_all_the_weight():
+    """Its J is 0 with no variance. Rounding must not pass for a very small one."""
+    truth = [0] * 10 + [1] * 15 + [0, 0, 0, 1, 1, 1] * 20
+    scores = [1] * 25 + [0, 0, 1, 1, 1, 0] * 10 + [0, 0, 0, 1, 1, 0] * 10
+    centres = rw.binary(truth, scores).by([0] * 25 + [1] * 60 + [2] * 60)
+    pooled = centres.pooled("youden", threshold=1)
+    assert centres[0].at(1).rate("youden").standard_error == 0
+    assert max(pooled.table()["weight"]) < 0.4
+    assert pooled.i_squared > 0.8

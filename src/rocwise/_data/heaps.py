@@ -59,8 +59,9 @@ def _at_start(scores: NDArray[Any], rows: NDArray[Any]) -> list[Any]:
             others = others[:-1]
         if len(others) < 2:
             continue
-        code, span = float(scores[count - 1]), abs(others[-1] - others[0])
-        gap, is_heap = abs(others[0] - code), rows[..., :count].sum() >= HEAP_ROWS
+        code, nearest, furthest = float(scores[count - 1]), others.item(0), others.item(-1)
+        span = abs(furthest - nearest)
+        gap, is_heap = abs(nearest - code), rows[..., :count].sum() >= HEAP_ROWS
         is_only_negative = code < 0 <= others.min()
         is_far = is_only_negative or gap > span / 4 if is_heap else gap > 2 * span
         if is_far and gap > SPACINGS * span / (len(others) - 1):

@@ -79,7 +79,10 @@ def _rate_gradient(rate: Rate, totals: Array) -> Array:
     slopes = np.nan_to_num(_on_matrix(rate, nudged).imag / step, posinf=0, neginf=0)
     slopes[~np.isfinite(_on_matrix(rate, totals))] = 0
     # Centred, since a count is that among this many rows, whose total does not vary.
-    return slopes - (slopes * totals).sum(axis=(-2, -1), keepdims=True) / total
+    slopes -= (slopes * totals).sum(axis=(-2, -1), keepdims=True) / total
+    # A rate that no row moves, as J at a cut that flags none, must not vary by rounding.
+    is_flat = (abs(slopes) * totals).sum(axis=(-2, -1), keepdims=True) < 1e-14
+    return np.where(is_flat & (totals > 0), 0, slopes)
 
 
 def _linearize(rate: Rate, within_classes: bool, cells: Cells) -> Linearization:

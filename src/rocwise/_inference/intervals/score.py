@@ -190,8 +190,9 @@ def _shares_and_root(cells: Cells | Matrices, dimensions: int) -> tuple[list[Sha
 
 
 def _root_of_correlation(covariance: Array) -> Array:
-    """Of a matrix, or of a stack of them."""
+    """Of a matrix of shares, or of a stack of them. One that varies by rounding alone has none."""
     spread = np.sqrt(np.einsum("...ii->...i", covariance))
+    spread[spread < 1e-15] = 0
     with np.errstate(divide="ignore", invalid="ignore"):
         correlation = covariance / (spread[..., None] * spread[..., None, :])
     correlation = np.nan_to_num(correlation, posinf=0, neginf=0)
