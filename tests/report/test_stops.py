@@ -75,7 +75,9 @@ def check_limits(ev, scores, share, among=1):
         confusion = ev.at(thresholds[at])
         for name in (name for name in RATE_NAMES if not np.isnan(confusion.rate(name))):
             exact = np.array([*confusion.rate(name).ci(0.9)])
-            allowed = 1e-9 + share * (np.ptp(exact) if exact[1] < np.inf else exact[0])
+            # The climb may stop one direction short of the best.
+            own_share = max(share, 1e-3) if name in ("f1", "mcc") else share
+            allowed = 1e-9 + own_share * (np.ptp(exact) if exact[1] < np.inf else exact[0])
             assert limits[name][:, at] == pytest.approx(exact, abs=allowed), (name, at)
     return all(sweep.is_exact(name).all() for name in RATE_NAMES)
 
@@ -110,7 +112,7 @@ def test_limits_under_censoring_are_marked_and_close(design, share, size, among)
 
 
 def test_plain_rows_have_the_intervals_of_each_threshold():
-    assert check_limits(*sampled(1500, []), share=1e-3)
+    assert check_limits(*sampled(1500, []), share=1e-6)
 
 
 @pytest.mark.parametrize("positives", [3, 12])

@@ -5,27 +5,18 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from rocwise._analysis.base import rates_of
-from rocwise._analysis.cut_limits import DesignAlongCuts, share_of
-from rocwise._analysis.cut_moments import CutMoments
 from rocwise._data.numbers import Number
+from rocwise._inference.cut_matrices import CutMatrices
 from rocwise._inference.distributions import critical_value
 from rocwise._inference.estimate import statistic_of
 from rocwise._inference.intervals.along_cuts import AlongCuts
 from rocwise._inference.statistic import ROUNDING
 from rocwise._kernels.jit import Array
+from rocwise._measures.rates import cells_of_proportion
 from rocwise._results.access import cut_table, sampling_of
 from rocwise._results.evaluations.binary import Binary
 from rocwise._tables.rates import Rate, find_rate
 
-# The cells, of (tn, fp, fn, tp), that each proportion counts, and those among which it does.
-AMONG = {
-    "sensitivity": ([3], [2, 3]),
-    "specificity": ([0], [0, 1]),
-    "ppv": ([3], [1, 3]),
-    "npv": ([0], [0, 2]),
-    "accuracy": ([0, 3], [0, 1, 2, 3]),
-    "flagged_share": ([1, 3], [0, 1, 2, 3]),
-}
 # The intervals of an anchor take a pass over the rows, and as long again as a pass over OVERHEAD
 # rows. A page spends about WORK rows on them.
 WORK, OVERHEAD, FEWEST_ANCHORS = 12_000_000, 50_000, 9
@@ -36,7 +27,7 @@ PASSES = 4
 class Sweep:
     """`thresholds` run from strict to lenient. This is one `among` so many sweeps of a page.
 
-    Limits are exact throughout, under weights, clusters and strata too. What `CutMoments` leave
+    Limits are exact throughout, under weights, clusters and strata too. What `CutMatrices` leave
     out, such as censoring, is found at some anchors and interpolated between. The `wanted` places
     are among those, and the `likely` ones if they are few.
     """
@@ -54,9 +45,8 @@ class Sweep:
         counts, sampling = cut_table(evaluation, thresholds).counts, sampling_of(evaluation)
         self.cells = np.array(counts.counts_at(np.array([*map(counts.cut_at, thresholds)])))
         whole = statistic_of(evaluation.auc())
-        self._moments = CutMoments(whole.data, thresholds, self.cells)
-        self._is_plain = sampling.is_plain
-        self._is_complete = self._moments.complete and (sampling.has_rows or not sampling.clusters)
+        self._matrices = CutMatrices(whole.data, thresholds, self.cells)
+        self._is_complete = self._matrices.complete and (sampling.has_rows or not sampling.clusters)
         self._z = critical_value(level, whole.design.degrees_of_freedom)
         self._wanted, self._likely = [*wanted], [*likely]
         self._room = max(WORK // (among * (evaluation.n_rows + OVERHEAD)), FEWEST_ANCHORS)
@@ -66,7 +56,8 @@ class Sweep:
 
     def is_exact(self, rate: str) -> Array:
         """Where its limits are not interpolated."""
-        size, room = len(self.thresholds), self._room if rate in AMONG else self._room // PASSES
+        size = len(self.thresholds)
+        room = self._room if find_rate(rate).kind == "proportion" else self._room // PASSES
         exact = np.full(size, self._is_complete or size <= room)
         # A rate's worth changes fastest near the ends, where few rows lie on one side.
         near_end = np.geomspace(1, size, room // 3).astype(np.intp) - 1
@@ -77,17 +68,8 @@ class Sweep:
 
     def limits(self, *rates: str) -> dict[str, Array]:
         """The lower and the upper limit of each at every threshold."""
-        limits, moments = dict[str, Array](), self._moments
-        for name in (name for name in rates if name in AMONG):
-            share = share_of(moments, *(np.isin(range(4), cells) for cells in AMONG[name]))
-            limits[name] = share.limit(self._z * np.array([[-1], [1]]))
-        if others := [find_rate(name) for name in rates if name not in AMONG]:
-            along = (
-                AlongCuts(self.cells, self.cells[[1, 0]] + self.cells[[3, 2]], self._z)
-                if self._is_plain
-                else DesignAlongCuts(self.cells, moments, self._z)
-            )
-            limits |= {rate.name: along.limits(rate) for rate in others}
+        along = AlongCuts(self._matrices, self._z)
+        limits = {name: _limits_along(along, find_rate(name)) for name in rates}
         for name, (anchors, exact) in ({} if self._is_complete else self._anchored(rates)).items():
             found = anchors, exact, self.values(name), limits[name]
             limits[name] = _stretched(find_rate(name), *found)
@@ -106,6 +88,11 @@ class Sweep:
             name: (np.flatnonzero(mask), ends[:, mask])
             for name, mask, ends in zip(rates, masks, exact, strict=True)
         }
+
+
+def _limits_along(along: AlongCuts, rate: Rate) -> Array:
+    is_share = rate.kind == "proportion"
+    return along.of_proportion(*cells_of_proportion(rate)) if is_share else along.limits(rate)
 
 
 @np.errstate(divide="ignore", invalid="ignore")

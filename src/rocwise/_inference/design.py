@@ -242,6 +242,9 @@ class Design:
         plain = alone.power_sum(influence, 2) * bessel(self._rows.observations)
         return float(share_left(alone.row_covariance(influence[None]).item(), plain))
 
+    def remaining_share_of_cells(self, gradient: Array) -> float:
+        return self.remaining_share(gradient.ravel()[self.cells.of_rows])
+
     @property
     def _cluster_totals(self) -> Array:
         """Each cluster's own copy of a small matrix, shaped (cells, clusters)."""

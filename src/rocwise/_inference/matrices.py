@@ -78,6 +78,9 @@ class MatrixDesign(TableDesign):
         totals, squares = self.cells.totals * loads, self.cells.squares * loads**2
         return kish(totals.sum(axis=(0, 1)), squares.sum(axis=(0, 1)))
 
+    def remaining_share_of_cells(self, gradient: Array) -> Array:
+        return np.asarray(self.remaining_share(gradient.ravel()[self.cells.of_rows]))
+
     def covariance(self, gradients: Array) -> Array:
         """Shaped (statistics, statistics, groups)."""
         if self.tables.sampled is not None:

@@ -136,14 +136,18 @@ def _ratio_interval(rate: Rate, statistic: Statistic) -> Reach:
     return Reach(lambda z: ratio_limits(log.limits(z), score.limits(z), fewest), "log+score")
 
 
+def cells_of_proportion(rate: Rate) -> tuple[Array, Array]:
+    """Masks of the cells that it counts, with which it rises, and of those among which it does."""
+    slopes = _rate_gradient(rate, np.ones((2, 2))).round(9)
+    return slopes > 0, slopes != 0
+
+
 @lru_cache(maxsize=128)
 def _rate_measure(rate: Rate) -> Measure:
     within_classes = not rate.depends_on_prevalence
     linearize = partial(_linearize, rate, within_classes)
     if rate.kind == "proportion":
-        # A proportion rises with the cells of its numerator, and falls with its other cells.
-        slopes = _rate_gradient(rate, np.ones((2, 2))).round(9)
-        share = proportion(rate.label, slopes > 0, slopes != 0, within_classes=within_classes)
+        share = proportion(rate.label, *cells_of_proportion(rate), within_classes=within_classes)
         return replace(share, better=rate.better)
 
     def named(interval: Any) -> Any:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from rocwise._analysis.scores import BinaryAnalysis
-from rocwise._analysis.sweep import AMONG
 from rocwise._common.text import printable, score_text
 from rocwise._inference.estimate import statistic_of
 from rocwise._report import choice, lookups
@@ -90,7 +89,7 @@ def _explorer(
     at_start["cost"] = amount(prices @ stops.sweep.cells[1:3, position])
     at_start["rule"] = analysis.cut.mark.rule
     left_out = _left_out(analysis)
-    shares = (n for n in choice.RATE_NAMES if n in AMONG or find_rate(n).bounds[1] == 1)
+    shares = (n for n in choice.RATE_NAMES if find_rate(n).bounds[1] == 1)
     return Explorer(
         analysis=analysis,
         stops=stops,

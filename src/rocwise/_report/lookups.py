@@ -7,7 +7,7 @@ from itertools import pairwise, repeat
 import numpy as np
 
 from rocwise._analysis.cuts import CutAnalysis
-from rocwise._analysis.sweep import AMONG, Sweep
+from rocwise._analysis.sweep import Sweep
 from rocwise._common.text import (
     NumberWriter,
     count_text,
@@ -21,6 +21,7 @@ from rocwise._report.choice import RATE_NAMES, citation, cut_basis, cut_method
 from rocwise._report.phrases import errors_text
 from rocwise._results.access import Sampling
 from rocwise._results.cutoffs.goals import COUNTS
+from rocwise._tables.rates import find_rate
 
 ABOUT = "\N{ALMOST EQUAL TO} "
 
@@ -55,7 +56,7 @@ def rate_columns(sweep: Sweep, *names: str) -> dict[str, list[str]]:
 
 
 def _writer(rate: str) -> NumberWriter:
-    return percent if rate in AMONG else number_text
+    return percent if find_rate(rate).kind == "proportion" else number_text
 
 
 def count_columns(sweep: Sweep) -> dict[str, list[str]]:

@@ -4,7 +4,7 @@ A confusion matrix is three proportions: FPR, sensitivity and prevalence. Each i
 Wilson limit at some number of standard errors. The moves whose squares add up to z squared form
 a region, and a statistic's extremes over that region are its interval.
 
-Shares also take `Matrices`. Each number is then an array, with one for each group.
+Shares also take the matrices of many groups or cuts. Each number is then an array.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,12 +14,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from rocwise._common.lazy import lazy
+from rocwise._inference.cut_matrices import CutDesign, CutMatrices
 from rocwise._inference.design import Design
 from rocwise._inference.intervals.rules import PRIOR_WEIGHTED_ERRORS, credible_size, tilted, wilson
 from rocwise._inference.matrices import Matrices, MatrixDesign
 from rocwise._kernels.jit import Array, frozen
 from rocwise._tables.cells import Cells
 
+AnyCells = Cells | Matrices | CutMatrices
 NEGATIVE = np.array([[True, True], [False, False]])
 FLAGGED = np.array([[False, True], [False, True]])
 # FPR, sensitivity and prevalence: the cells that each counts, and those among which it does.
@@ -42,7 +44,7 @@ class Share(NamedTuple):
     tilt: Any = 1.0
 
     @classmethod
-    def of(cls, cells: Cells | Matrices, hits: Array, among: Array) -> "Share":
+    def of(cls, cells: AnyCells, hits: Array, among: Array) -> "Share":
         """The share of `hits` in `among`. Without rows its size is 0, so it could be anything."""
         hits, misses = _fitted(hits & among, cells), _fitted(among & ~hits, cells)
         tilt = _tilt(cells, hits, misses)
@@ -60,12 +62,14 @@ class Share(NamedTuple):
         return tilted(wilson(self.of_rows, self.size, z), self.tilt)
 
 
-def _fitted(mask: Array, cells: Cells | Matrices) -> Array:
-    return mask[..., None] if isinstance(cells, Matrices) else mask
+def _fitted(mask: Array, cells: AnyCells) -> Array:
+    return mask if isinstance(cells, Cells) else mask[..., None]
 
 
-def _design_of(cells: Cells | Matrices) -> Any:
-    return MatrixDesign(cells) if isinstance(cells, Matrices) else Design(cells)
+def _design_of(cells: AnyCells) -> Any:
+    if isinstance(cells, Cells):
+        return Design(cells)
+    return MatrixDesign(cells) if isinstance(cells, Matrices) else CutDesign(cells)
 
 
 def _ratio(above: Any, below: Any, otherwise: float) -> Any:
@@ -74,7 +78,7 @@ def _ratio(above: Any, below: Any, otherwise: float) -> Any:
     return (above + otherwise * is_empty) / (below + is_empty)
 
 
-def _tilt(cells: Cells | Matrices, hits: Array, misses: Array) -> Any:
+def _tilt(cells: AnyCells, hits: Array, misses: Array) -> Any:
     """What a hit weighs against a miss on average, if each comes from one class alone; else 1."""
     hit_classes, miss_classes = hits.any(axis=1), misses.any(axis=1)
     if not (cells.weighted and hit_classes.sum() == miss_classes.sum() == 1):
@@ -84,7 +88,7 @@ def _tilt(cells: Cells | Matrices, hits: Array, misses: Array) -> Any:
     return _ratio(hit * (miss > 0), miss * (hit > 0), 1)
 
 
-def _effective_size(cells: Cells | Matrices, share: Any, hits: Array, counted: Array) -> Any:
+def _effective_size(cells: AnyCells, share: Any, hits: Array, counted: Array) -> Any:
     """The number of plain rows that would measure a share as precisely.
 
     `counted` says how much each cell's weight counts. The effect of weights and strata is judged
@@ -98,7 +102,7 @@ def _effective_size(cells: Cells | Matrices, share: Any, hits: Array, counted: A
     spread, rarer, alone = share * (1 - share), np.minimum(share, 1 - share), design.independent
     seen = spread / (gradient**2 * cells.squares).sum(CELL_AXES)
     if alone.needs_rows:
-        seen /= design.remaining_share(gradient.ravel()[cells.of_rows])
+        seen /= design.remaining_share_of_cells(gradient)
     kish_of_rows = alone.size_of_cells(counted)
     errors = np.minimum(*(alone.size_of_cells(counted * side) for side in (hits, ~hits)))
     size = np.fmin(seen, credible_size(seen, kish_of_rows, errors, PRIOR_WEIGHTED_ERRORS))
@@ -145,7 +149,7 @@ class ScoreRegion:
         return np.einsum("...ij,jd->i...d", root, unit_vectors(root.shape[-1]))
 
     @classmethod
-    def of(cls, cells: Cells, dimensions: int) -> "ScoreRegion":
+    def of(cls, cells: AnyCells, dimensions: int) -> "ScoreRegion":
         return cls(*_shares_and_root(cells, dimensions))
 
     @classmethod
@@ -175,7 +179,7 @@ def _distinct_moves(dimensions: int) -> list[Any]:
     return [np.unique(moves, return_inverse=True) for moves in unit_vectors(dimensions)]
 
 
-def _shares_and_root(cells: Cells | Matrices, dimensions: int) -> tuple[list[Share], Array]:
+def _shares_and_root(cells: AnyCells, dimensions: int) -> tuple[list[Share], Array]:
     shares = [Share.of(cells, *masks) for masks in PROPORTIONS]
     if cells.plain:
         return shares, UNCORRELATED[dimensions]
@@ -191,7 +195,7 @@ def _shares_and_root(cells: Cells | Matrices, dimensions: int) -> tuple[list[Sha
 
 def _root_of_correlation(covariance: Array) -> Array:
     """Of a matrix of shares, or of a stack of them. One that varies by rounding alone has none."""
-    spread = np.sqrt(np.einsum("...ii->...i", covariance))
+    spread = np.sqrt(np.einsum("...ii->...i", covariance).clip(0))
     spread[spread < 1e-15] = 0
     with np.errstate(divide="ignore", invalid="ignore"):
         correlation = covariance / (spread[..., None] * spread[..., None, :])
