@@ -34,6 +34,20 @@ def test_the_scale_of_weights_changes_nothing(measure, simulate, rng, clustered,
     assert scaled == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(
+    "statistic",
+    [lambda ev: ev.auc(fpr=(0, 0.2)), lambda ev: ev.auc(tpr=(0.6, 0.8)), lambda ev: ev.ks()],
+    ids=["from 0", "inner", "ks"],
+)
+def test_the_rounding_of_weights_breaks_no_tie(statistic):
+    """Twenty rows of each class put steps at the span's very end, and make equal gaps."""
+    truth = np.arange(40) % 2
+    for scores in np.random.default_rng(2).normal(truth, size=(40, 40)):
+        evaluations = (rw.binary(truth, scores, sample_weight=[w] * 40) for w in (2, 0.1, 7.3))
+        exact, *others = ([*statistic(ev).ci()] for ev in evaluations)
+        assert others == [pytest.approx(exact)] * 2
+
+
 def test_equal_weights_are_no_weights(measure, simulate):
     columns = simulate()
     weighted = results(measure, *columns, sample_weight=np.full(120, 4.0))

@@ -187,9 +187,9 @@ EQUAL_ERROR_RATE = Measure(
 
 
 def _widest_gap(sample: Sample) -> tuple[int, int]:
-    """Its cut, and 1 if more of the positives are flagged there or else -1."""
+    """Its first cut, and 1 if more of the positives are flagged there or else -1."""
     gaps = sample.counts.rates([youden])[0]
-    cut = int(np.abs(gaps).argmax())
+    cut = areas.first_highest(np.abs(gaps))
     return cut, 1 if gaps[cut] >= 0 else -1
 
 

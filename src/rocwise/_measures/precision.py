@@ -29,6 +29,7 @@ from rocwise._inference.statistic import Measure, Reach, Statistic
 from rocwise._kernels.jit import Array
 from rocwise._measures.points import CHORD, gradient_at, jumps_near, shows_slope
 from rocwise._measures.ranking import pool_runs
+from rocwise._tables.areas import first_highest
 from rocwise._tables.counts import running_totals
 from rocwise._tables.rates import ppv
 from rocwise._tables.sample import Sample
@@ -51,7 +52,7 @@ def precision_at_recall(recall: float) -> Measure:
         return np.where(best < 0, np.nan, best)
 
     def best_cut(sample: Sample) -> int:
-        return int(precisions(sample.totals).argmax())
+        return first_highest(precisions(sample.totals))
 
     def gradient(sample: Sample, value: float) -> Array:
         """That at a fixed cut, and that of moving the cut to keep the recall."""

@@ -18,6 +18,8 @@ from rocwise._tables.counts import running_totals
 
 Range = tuple[float, float]
 LEVERAGE_SUMS = 5
+# Rates that differ by a smaller share are equal but for the rounding in their sums of weights.
+SAME_RATE = 1e-12
 
 
 def _stacked(tables: Array) -> Array:
@@ -52,6 +54,12 @@ def mirrored(totals: Array) -> Array:
 
 def _at(values: Array, places: Array) -> Array:
     return np.take_along_axis(values, np.asarray(places)[..., None], axis=-1)[..., 0]
+
+
+def first_highest(rates: Array) -> int:
+    """Of rates that tie, the first wins, and not the one that was rounded up."""
+    highest = rates.max()
+    return int(np.argmax(rates >= highest - SAME_RATE * abs(highest)))
 
 
 def auc(totals: Array) -> Array:
@@ -115,6 +123,8 @@ def _height(fpr: Array, tpr: Array, x: float) -> Array:
 def partial_auc_gradient(totals: Array, span: Range) -> Array:
     """Placements as for the AUC, each counted only within the span."""
     (fpr, tpr), (low, high) = roc_points(totals), span
+    for end in span:  # Else rounding would say whether a rise at that very rate lies within.
+        fpr[abs(fpr - end) <= SAME_RATE * end] = end
     x0, x1, rise = fpr[..., :-1], fpr[..., 1:], np.diff(tpr)
     width = np.where(x1 > x0, x1 - x0, 1)
     # Tied rows spread evenly over their segment: its shares before, within and after the span.

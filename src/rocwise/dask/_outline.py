@@ -8,6 +8,7 @@ import numpy as np
 from rocwise._kernels.jit import Array, frozen
 from rocwise._kernels.summing.hull import upper_hull
 from rocwise._streams.tallies import Tally
+from rocwise._tables.areas import first_highest
 from rocwise._tables.counts import running_totals
 
 # A thinned curve steps through each class in at least so many even steps.
@@ -62,8 +63,8 @@ def thinned(tally: Tally, totals: Array, number: int, ranges: int) -> tuple[Outl
     size, flagged = len(tally.scores), running_totals(tally.sums[:2])
     corners = upper_hull(*map(frozen, flagged))
     gaps = flagged[1] / totals[1] - flagged[0] / totals[0]
-    widest = np.add.outer([gaps.argmin(), gaps.argmax()], [-1, 0, 1]).ravel()  # For KS.
-    places = [corners[:: 1 + len(corners) // MOST_CORNERS], widest]
+    near_ks = np.add.outer([first_highest(-gaps), first_highest(gaps)], [-1, 0, 1]).ravel()
+    places = [corners[:: 1 + len(corners) // MOST_CORNERS], near_ks]
     for side, total in zip(flagged, totals, strict=True):
         tail = _tail_weights(side, total, min(TAIL_STEPS, ALL_TAIL_STEPS // ranges))
         levels = np.concatenate((np.arange(0, side[-1], total / STEPS), tail, side[-1] - tail))
