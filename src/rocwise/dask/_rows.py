@@ -91,7 +91,7 @@ class RowSink(Sink):
 
     def _ids(self, intake: Intake, clusters: Any) -> Array:
         """64 bits that every part gives the same label: a whole number's own, or else a hash."""
-        from pandas.util import hash_array
+        import pandas as pd  # Not pandas.util: threads that enter by a submodule can deadlock.
 
         given, missing = as_vector(clusters, "cluster")
         if given.dtype.kind in "biuf":
@@ -102,7 +102,8 @@ class RowSink(Sink):
             present = [level for level in levels if not is_missing(level)]
             if not all(isinstance(level, int | float) and abs(level) < 2**63 for level in present):
                 self._seen.clusters_are_text.add(True)
-                hashes = hash_array(np.array(list(map(str, levels)), object), categorize=False)
+                texts = np.array(list(map(str, levels)), object)
+                hashes = pd.util.hash_array(texts, categorize=False)
                 return hashes.view(np.int64)[codes]
             given = np.array([0 if is_missing(level) else level for level in levels] or [0])[codes]
             missing = np.full(1, not present)
