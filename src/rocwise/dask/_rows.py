@@ -91,8 +91,6 @@ class RowSink(Sink):
 
     def _ids(self, intake: Intake, clusters: Any) -> Array:
         """64 bits that every part gives the same label: a whole number's own, or else a hash."""
-        import pandas as pd  # Not pandas.util: threads that enter by a submodule can deadlock.
-
         given, missing = as_vector(clusters, "cluster")
         if given.dtype.kind in "biuf":
             missing = np.isnan(given) if missing is None else missing | np.isnan(given)
@@ -101,6 +99,9 @@ class RowSink(Sink):
             codes, levels = intake.labels("cluster", clusters)
             present = [level for level in levels if not is_missing(level)]
             if not all(isinstance(level, int | float) and abs(level) < 2**63 for level in present):
+                # Not pandas.util: threads that enter by a submodule can deadlock.
+                import pandas as pd
+
                 self._seen.clusters_are_text.add(True)
                 texts = np.array(list(map(str, levels)), object)
                 hashes = pd.util.hash_array(texts, categorize=False)
